@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(darkmatter VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DARKMATTER_TESTS "Build the tests" ON)
+option(DARKMATTER_BENCHMARKS "Build the benchmarks" ON)
+option(DARKMATTER_WERROR "Treat compiler warnings as errors" OFF)
+set(DARKMATTER_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+
+foreach(folder core proto store ledger rpc dealer server client cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(DARKMATTER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(DARKMATTER_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

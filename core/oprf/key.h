@@ -1,0 +1,49 @@
+// A secret key of any suite, and the function computed directly from it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "core/base/secret.h"
+#include "core/base/status.h"
+#include "core/oprf/batch.h"
+#include "core/oprf/suite.h"
+#include "core/rfc9497/mode.h"
+
+namespace darkmatter {
+
+class DarkMatterKey;
+namespace rfc9497 {
+class Server;
+}
+
+// Immutable, so one key serves any number of threads. Its secrets sit in guarded memory.
+class Key {
+ public:
+  // `mode` matters to ristretto255 alone.
+  static StatusOr<std::shared_ptr<const Key>> Create(Suite suite, const Seed& seed,
+                                                     rfc9497::Mode mode = rfc9497::Mode::kOprf);
+  ~Key();
+
+  Suite suite() const { return suite_; }
+  const KeyId& id() const { return id_; }
+
+  // Exactly one of these is not null.
+  const DarkMatterKey* dark_matter() const { return dark_matter_.get(); }
+  const rfc9497::Server* ristretto() const { return ristretto_.get(); }
+
+  // F(key, tweak, input) for each input, with no protocol. BadInput past a size limit, or for a
+  // tweak under a ristretto255 mode that takes none.
+  StatusOr<Outputs> Evaluate(const Batch& batch) const;
+
+ private:
+  explicit Key(Suite suite);
+
+  Suite suite_;
+  KeyId id_{};
+  std::unique_ptr<const DarkMatterKey> dark_matter_;
+  std::unique_ptr<const rfc9497::Server> ristretto_;
+};
+
+}  // namespace darkmatter
