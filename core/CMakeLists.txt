@@ -1,4 +1,40 @@
-add_library(dm_base base/bytes.cc base/random.cc base/secret.cc base/status.cc)
+add_library(dm_base base/bytes.cc base/random.cc base/secret.cc base/status.cc base/version.cc)
 target_link_libraries(dm_base PUBLIC absl::status absl::statusor fmt::fmt PkgConfig::sodium)
+set_source_files_properties(base/version.cc PROPERTIES
+  COMPILE_DEFINITIONS DARKMATTER_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(rfc9497)
+
+add_library(dm_core
+  algebra/bits.cc
+  algebra/ring.cc
+  algebra/trit_packing.cc
+  algebra/trits.cc
+  algebra/z3_matrix.cc
+  gates/convert.cc
+  kernels/kernels.cc
+  kernels/level.cc
+  oprf/batch.cc
+  oprf/client_batch.cc
+  oprf/dark_matter_key.cc
+  oprf/function.cc
+  oprf/key.cc
+  oprf/lot.cc
+  oprf/proof.cc
+  oprf/server_batch.cc
+  oprf/suite.cc
+  primitives/input_expander.cc
+  primitives/prg.cc
+  primitives/sha256.cc)
+target_link_libraries(dm_core PUBLIC dm_base dm_rfc9497 OpenSSL::Crypto PRIVATE PkgConfig::highway)
+# SHA256_CTX is deprecated, but its replacement cannot be copied without allocating.
+target_compile_definitions(dm_core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
+
+# Highway's targets: AVX3_DL, AVX2, and SCALAR as the portable one under every compiler.
+set_source_files_properties(kernels/kernels.cc PROPERTIES COMPILE_DEFINITIONS
+  "HWY_WANT_AVX3_DL;HWY_BROKEN_EMU128=1;HWY_COMPILE_ALL_ATTAINABLE;HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX2|HWY_SCALAR)")
+
+# The plain loops outside the kernels are written to be vectorised with the baseline instructions.
+foreach(target dm_base dm_core)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endforeach()

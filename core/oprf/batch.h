@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/base/bytes.h"
 #include "core/base/secret.h"
@@ -25,6 +26,13 @@ struct Batch {
 
 // BadInput if the tweak is too long.
 Status ValidateTweak(ByteView tweak);
+
+// Inputs that carry their own memory: each is a view into `bytes`. Moving keeps the views valid;
+// a copy's views would still point into the original.
+struct OwnedInputs {
+  SecretBytes bytes;
+  std::vector<ByteView> inputs;
+};
 
 // One output per input, end to end.
 struct Outputs {

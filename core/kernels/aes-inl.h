@@ -1,0 +1,117 @@
+// AES on the CPU's own instructions, as many blocks to a vector as fit. OpenSSL 3.0 does not use
+// VAES, and takes longer to set a key than this takes to mask a whole evaluation.
+
+using DBytes = hn::Repartition<uint8_t, D>;
+using VBytes = hn::Vec<DBytes>;
+constexpr DBytes kDBytes;
+
+template <size_t kKeyBlocks>  // 1 for AES-128, 2 for AES-256
+class Aes {
+ public:
+  static constexpr size_t kVectors = 8;  // in flight together, to hide a round's latency
+  static constexpr size_t kRunBytes = kVectors * sizeof(VBytes);
+
+  explicit Aes(const uint8_t* key) {
+    const hn::Full128<uint8_t> d;
+    const hn::Full128<uint32_t> d32;
+    std::memcpy(round_keys_.data(), key, 16 * kKeyBlocks);
+    // Each copies a key's last word to all four columns, where ShiftRows has no effect.
+    const auto rotated = hn::BitCast(d, hn::Set(d32, 0x0c0f0e0d));
+    const auto unrotated = hn::BitCast(d, hn::Set(d32, 0x0f0e0d0c));
+    uint32_t constant = 1;
+    HWY_UNROLL(14) for (size_t round = kKeyBlocks; round <= kRounds; ++round) {
+      const bool rotate = round % kKeyBlocks == 0;
+      const auto last = hn::LoadU(d, &round_keys_[16 * (round - 1)]);
+      const auto substituted =
+          hn::AESLastRound(hn::TableLookupBytes(last, rotate ? rotated : unrotated),
+                           hn::BitCast(d, hn::Set(d32, rotate ? constant : 0)));
+      auto sums = hn::LoadU(d, &round_keys_[16 * (round - kKeyBlocks)]);
+      sums = hn::Xor(sums, hn::ShiftLeftBytes<4>(d, sums));
+      sums = hn::Xor(sums, hn::ShiftLeftBytes<8>(d, sums));
+      hn::StoreU(hn::Xor(sums, substituted), d, &round_keys_[16 * round]);
+      if (rotate) constant = (constant << 1) ^ (0x11b * (constant >> 7));
+    }
+  }
+
+  template <size_t kCount>
+  HWY_INLINE void Encrypt(VBytes* v) const {
+    HWY_UNROLL(8) for (size_t i = 0; i < kCount; ++i) v[i] = hn::Xor(v[i], RoundKey(0));
+    for (size_t round = 1; round < kRounds; ++round) {
+      const VBytes key = RoundKey(round);
+      HWY_UNROLL(8) for (size_t i = 0; i < kCount; ++i) v[i] = hn::AESRound(v[i], key);
+    }
+    const VBytes key = RoundKey(kRounds);
+    HWY_UNROLL(8) for (size_t i = 0; i < kCount; ++i) v[i] = hn::AESLastRound(v[i], key);
+  }
+
+ private:
+  static constexpr size_t kRounds = 6 + 4 * kKeyBlocks;
+
+  HWY_INLINE VBytes RoundKey(size_t round) const {
+    return hn::LoadDup128(kDBytes, &round_keys_[16 * round]);
+  }
+
+  alignas(16) Secret<16 * (kRounds + 1)> round_keys_;
+};
+
+// Writes `size` bytes of the encryption of what `source.Next(bytes wanted)` gives.
+template <size_t kKeyBlocks, typename Source>
+HWY_INLINE void EncryptAll(const uint8_t* key, Source source, uint8_t* out, size_t size) {
+  using Cipher = Aes<kKeyBlocks>;
+  const Cipher aes(key);
+  for (; size >= Cipher::kRunBytes; size -= Cipher::kRunBytes) {
+    VBytes v[Cipher::kVectors];
+    HWY_UNROLL(8) for (VBytes& vector : v) vector = source.Next(sizeof(VBytes));
+    aes.template Encrypt<Cipher::kVectors>(v);
+    HWY_UNROLL(8) for (const VBytes& vector : v) {
+      hn::StoreU(vector, kDBytes, out);
+      out += sizeof(VBytes);
+    }
+  }
+  while (size > 0) {
+    const size_t part = std::min(size, sizeof(VBytes));
+    VBytes vector = source.Next(part);
+    aes.template Encrypt<1>(&vector);
+    std::memcpy(out, &vector, part);
+    out += part;
+    size -= part;
+  }
+}
+
+class CounterBlocks {
+ public:
+  HWY_INLINE CounterBlocks(uint64_t nonce, uint64_t first_block)
+      : next_(hn::OddEven(hn::Add(hn::Set(kD, first_block), hn::ShiftRight<1>(hn::Iota(kD, 0))),
+                          hn::Set(kD, nonce))) {}
+
+  HWY_INLINE VBytes Next(size_t /*size*/) {
+    alignas(16) static constexpr uint8_t kBigEndian[16] = {7,  6,  5,  4,  3,  2,  1, 0,
+                                                           15, 14, 13, 12, 11, 10, 9, 8};
+    const VBytes blocks = hn::BitCast(kDBytes, next_);
+    next_ = hn::Add(next_, hn::OddEven(hn::Set(kD, kLanes / 2), hn::Zero(kD)));
+    return hn::TableLookupBytes(blocks, hn::LoadDup128(kDBytes, kBigEndian));
+  }
+
+ private:
+  V next_;
+};
+
+struct StoredBlocks {
+  const uint8_t* next;
+
+  HWY_INLINE VBytes Next(size_t size) {
+    VBytes blocks = hn::Zero(kDBytes);
+    std::memcpy(&blocks.raw, next, size);
+    next += size;
+    return blocks;
+  }
+};
+
+void Aes256Ctr(const uint8_t* key, uint64_t nonce, uint64_t first_block, uint8_t* out,
+               size_t size) {
+  EncryptAll<2>(key, CounterBlocks(nonce, first_block), out, size);
+}
+
+void Aes128Ecb(const uint8_t* key, const uint8_t* in, size_t blocks, uint8_t* out) {
+  EncryptAll<1>(key, StoredBlocks{in}, out, 16 * blocks);
+}

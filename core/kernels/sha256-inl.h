@@ -1,0 +1,94 @@
+// The SHA-256 compression function (FIPS 180-4), one message to a 32-bit lane.
+
+using D32 = hn::Repartition<uint32_t, D>;
+using V32 = hn::Vec<D32>;
+constexpr D32 kD32;
+constexpr size_t kMessages = hn::MaxLanes(kD32);
+
+// The first 32 bits of the fractional parts of the cube roots of the first 64 primes.
+constexpr uint32_t kRoundConstants[64] = {
+    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7, 0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
+
+// Seeing kCount vectors as one list, moves its even elements before its odd ones, `times` times.
+// Doing so log2(c) times transposes a matrix of c columns.
+template <size_t kCount>
+HWY_INLINE void Unshuffle(V32* v, int times) {
+  HWY_UNROLL(4) for (int time = 0; time < times; ++time) {
+    V32 next[kCount];
+    HWY_UNROLL(8) for (size_t i = 0; i < kCount / 2; ++i) {
+      next[i] = hn::ConcatEven(kD32, v[2 * i + 1], v[2 * i]);
+      next[kCount / 2 + i] = hn::ConcatOdd(kD32, v[2 * i + 1], v[2 * i]);
+    }
+    HWY_UNROLL(16) for (size_t i = 0; i < kCount; ++i) v[i] = next[i];
+  }
+}
+
+HWY_INLINE V32 ReverseBytes(V32 v) {
+  alignas(16) static constexpr uint32_t kOrder[4] = {0x00010203, 0x04050607, 0x08090a0b,
+                                                     0x0c0d0e0f};
+  return hn::TableLookupBytes(v, hn::LoadDup128(kD32, kOrder));
+}
+
+template <int kA, int kB, int kC>
+HWY_INLINE V32 BigSigma(V32 x) {
+  return hn::Xor3(hn::RotateRight<kA>(x), hn::RotateRight<kB>(x), hn::RotateRight<kC>(x));
+}
+
+template <int kA, int kB, int kC>
+HWY_INLINE V32 SmallSigma(V32 x) {
+  return hn::Xor3(hn::RotateRight<kA>(x), hn::RotateRight<kB>(x), hn::ShiftRight<kC>(x));
+}
+
+HWY_INLINE V32 Choose(V32 condition, V32 yes, V32 no) {
+  return hn::Xor(no, hn::And(condition, hn::Xor(yes, no)));
+}
+
+// Sixteen rounds. The variables a to h rotate through `s` instead of being moved.
+template <bool kExtendSchedule>
+HWY_INLINE void Rounds(const uint32_t* constants, V32* w, V32* s) {
+  HWY_UNROLL(16) for (size_t t = 0; t < 16; ++t) {
+    if (kExtendSchedule) {
+      w[t] = hn::Add(hn::Add(w[t], SmallSigma<7, 18, 3>(w[(t + 1) % 16])),
+                     hn::Add(w[(t + 9) % 16], SmallSigma<17, 19, 10>(w[(t + 14) % 16])));
+    }
+    const V32 a = s[(16 - t) % 8], b = s[(17 - t) % 8], c = s[(18 - t) % 8];
+    const V32 e = s[(20 - t) % 8], f = s[(21 - t) % 8], g = s[(22 - t) % 8];
+    V32& d = s[(19 - t) % 8];
+    V32& h = s[(23 - t) % 8];
+    const V32 t1 = hn::Add(hn::Add(h, hn::Add(w[t], hn::Set(kD32, constants[t]))),
+                           hn::Add(BigSigma<6, 11, 25>(e), Choose(e, f, g)));
+    const V32 majority = hn::Or(hn::And(a, b), hn::And(c, hn::Or(a, b)));
+    d = hn::Add(d, t1);
+    h = hn::Add(t1, hn::Add(BigSigma<2, 13, 22>(a), majority));
+  }
+}
+
+void Sha256Finish(const uint32_t* state, const uint8_t* blocks, size_t count, uint8_t* digests) {
+  for (size_t done = 0; done < count; done += kMessages) {
+    V32 w[16];
+    HWY_UNROLL(16) for (V32& words : w) {
+      words = ReverseBytes(hn::BitCast(kD32, hn::LoadU(kDBytes, blocks)));
+      blocks += sizeof(V32);
+    }
+    Unshuffle<16>(w, 4);
+
+    V32 s[8];
+    HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) s[i] = hn::Set(kD32, state[i]);
+    Rounds<false>(kRoundConstants, w, s);
+    for (size_t t = 16; t < 64; t += 16) Rounds<true>(kRoundConstants + t, w, s);
+    HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) s[i] = hn::Add(s[i], hn::Set(kD32, state[i]));
+
+    Unshuffle<8>(s, std::countr_zero(kMessages));
+    HWY_UNROLL(8) for (const V32& words : s) {
+      hn::StoreU(hn::BitCast(kDBytes, ReverseBytes(words)), kDBytes, digests);
+      digests += sizeof(V32);
+    }
+  }
+}

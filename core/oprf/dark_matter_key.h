@@ -1,0 +1,46 @@
+// The secret half of a key of a dm suite or hybrid.
+#pragma once
+
+#include <sodium.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/oprf/function.h"
+#include "core/rfc9497/group.h"
+
+namespace darkmatter {
+
+// Immutable, so it serves any number of threads.
+class DarkMatterKey {
+ public:
+  DarkMatterKey(Suite suite, const Seed& seed);
+
+  const KeyId& id() const { return id_; }
+  const Function& function() const { return function_; }
+
+  // K, one row per tweak.
+  Bits WeakKeys(std::span<const std::string> tweaks) const;
+
+  // The scalar of hybrid's RFC 9497 half.
+  rfc9497::Scalar GroupKey(ByteView tweak) const;
+
+  // The batch must be valid.
+  StatusOr<Outputs> Evaluate(const Batch& batch) const;
+
+ private:
+  // HMAC-SHA-512 under the seed, which is kept in no other form.
+  using Deriver = Guarded<crypto_auth_hmacsha512_state>;
+
+  static Deriver MakeDeriver(const Seed& seed);
+  Secret<64> Derive(std::string_view tag, ByteView tweak) const;
+  KeyId DeriveId(Suite suite) const;
+
+  Deriver deriver_;
+  KeyId id_;
+  Function function_;
+  std::string key_tag_;
+};
+
+}  // namespace darkmatter

@@ -1,0 +1,42 @@
+#include "core/oprf/key.h"
+
+#include <algorithm>
+
+#include "core/oprf/dark_matter_key.h"
+#include "core/rfc9497/server.h"
+
+namespace darkmatter {
+
+Key::Key(Suite suite) : suite_(suite) {}
+Key::~Key() = default;
+
+StatusOr<std::shared_ptr<const Key>> Key::Create(Suite suite, const Seed& seed,
+                                                 rfc9497::Mode mode) {
+  std::shared_ptr<Key> key(new Key(suite));
+  if (suite == Suite::kRistretto255) {
+    DM_ASSIGN(key->ristretto_, rfc9497::Server::Derive(mode, seed, Tag(suite, "key")));
+    const Digest digest = Sha256::Tagged(Tag(suite, "key-id"))(
+        BigEndian(static_cast<uint8_t>(mode), 1), key->ristretto_->public_key());
+    std::copy_n(digest.begin(), key->id_.size(), key->id_.begin());
+  } else {
+    key->dark_matter_ = std::make_unique<DarkMatterKey>(suite, seed);
+    key->id_ = key->dark_matter_->id();
+  }
+  return std::shared_ptr<const Key>(std::move(key));
+}
+
+StatusOr<Outputs> Key::Evaluate(const Batch& batch) const {
+  DM_TRY(batch.Validate());
+  if (dark_matter_) return dark_matter_->Evaluate(batch);
+
+  Outputs outputs = {OutputSize(suite_), {}};
+  const size_t run = batch.inputs_per_tweak();
+  for (size_t i = 0; i < batch.tweaks.size(); ++i) {
+    DM_ASSIGN(const SecretBytes part,
+              ristretto_->Evaluate(batch.inputs.subspan(i * run, run), batch.tweaks[i]));
+    Append(outputs.bytes, part);
+  }
+  return outputs;
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,83 @@
+#include "core/oprf/server_batch.h"
+
+#include <utility>
+
+#include "core/algebra/trit_packing.h"
+#include "core/base/random.h"
+#include "core/gates/convert.h"
+#include "core/oprf/proof.h"
+#include "core/rfc9497/server.h"
+
+namespace darkmatter {
+
+Status ServerBatch::Begin(Step step) {
+  if (std::exchange(next_, Step::kNone) != step || lot_.seed_ == nullptr) {
+    return Refused("a lot serves one batch, whose steps run once and in order");
+  }
+  return OkStatus();
+}
+
+StatusOr<BoundMessage> ServerBatch::Bind(const BindMessage& bind) {
+  DM_TRY(Begin(Step::kBind));
+  const LotSpec& spec = lot_.spec();
+  const Ring& ring = key_.function().ring();
+  DM_CHECK(spec.suite == key_.function().suite());
+  if (!spec.Fits(bind.tweaks.size(), bind.evaluations)) {
+    return BadInput("{} tweaks and {} evaluations do not fit a lot of {} x {}", bind.tweaks.size(),
+                    bind.evaluations, spec.key_masks, spec.evaluations_per_mask);
+  }
+  for (const std::string& tweak : bind.tweaks) DM_TRY(ValidateTweak(tweak));
+  count_ = bind.evaluations;
+  DM_ASSIGN(masked_witness_, Bits::Parse(bind.masked_witness, checked() ? count_ : 0,
+                                         proof::WitnessBits(ring.bits()), "masked witness"));
+
+  key_masks_ = KeyMasks(spec.suite, *lot_.seed_, bind.tweaks.size());
+  masked_keys_ = ring.Multiply(ring.Invert(key_masks_), key_.WeakKeys(bind.tweaks));
+  BoundMessage bound = {masked_keys_.Serialize()};
+  if (checked()) {
+    FillRandom(challenge_);
+    bound.challenge = ByteView(challenge_).ToString();
+  }
+  if (spec.suite == Suite::kHybrid) {
+    for (const std::string& tweak : bind.tweaks) group_keys_.push_back(key_.GroupKey(tweak));
+  }
+  next_ = Step::kAnswer;
+  return bound;
+}
+
+StatusOr<AnswerMessage> ServerBatch::Answer(const QueryMessage& query) {
+  DM_TRY(Begin(Step::kAnswer));
+  const std::unique_ptr<Seed> seed = std::move(lot_.seed_);
+  const Function& function = key_.function();
+  const Suite suite = function.suite();
+  DM_ASSIGN(Bits masked_inputs,
+            Bits::Parse(query.masked_inputs, count_, function.ring().bits(), "masked inputs"));
+  if (checked()) {
+    DM_TRY(proof::Verify(function, *seed, masked_witness_,
+                         masked_keys_.Repeat(count_ / masked_keys_.rows()), challenge_,
+                         masked_inputs, query.proof));
+  } else {
+    DM_TRY(ExpectSize(query.proof, 0, "proof"));
+  }
+
+  DM_ASSIGN(std::string elements, EvaluateElements(query.blinded_elements));
+  const Bits masked_products = function.ring().Multiply(key_masks_, std::move(masked_inputs)) ^
+                               ProductMasks(suite, *seed, count_);
+  const Trits w = Convert2To3(Role::kLeader, masked_products, ServerShares(suite, *seed, count_));
+  return AnswerMessage{masked_products.Serialize(), PackTrits(function.matrix() * w),
+                       std::move(elements)};
+}
+
+StatusOr<std::string> ServerBatch::EvaluateElements(ByteView blinded_elements) const {
+  const size_t size = group_keys_.empty() ? 0 : count_ * rfc9497::kElementSize;
+  DM_TRY(ExpectSize(blinded_elements, size, "blinded elements"));
+  std::string evaluated;
+  for (const rfc9497::Scalar& key : group_keys_) {
+    const ByteView run = blinded_elements.subspan(evaluated.size(), size / group_keys_.size());
+    DM_ASSIGN(const std::string part, rfc9497::BlindEvaluate(key, run));
+    evaluated += part;
+  }
+  return evaluated;
+}
+
+}  // namespace darkmatter
