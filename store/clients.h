@@ -1,0 +1,50 @@
+// A daemon's clients: the files clients/NAME.client.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "core/base/status.h"
+#include "store/client_entry.h"
+#include "store/files.h"
+
+namespace darkmatter {
+
+// Thread-safe, and cheap enough to ask about every message: it stats the one file, and reads it
+// only if it has changed. So adding and revoking take effect at once.
+class ClientRegistry {
+ public:
+  explicit ClientRegistry(Path party_folder);
+
+  // The entry of the client whose bearer token, NAME.hex(token), this is. Unauthenticated if the
+  // token is malformed, unknown, wrong or revoked, or the entry is damaged; Unavailable if the disk
+  // fails. The messages are fit to send to the caller.
+  StatusOr<std::shared_ptr<const ClientEntry>> Authenticate(std::string_view bearer_text) const;
+
+ private:
+  struct Cached {
+    FileStamp stamp;
+    std::shared_ptr<const ClientEntry> entry;
+  };
+
+  // Null if the name has no file.
+  StatusOr<std::shared_ptr<const ClientEntry>> Find(const std::string& name) const;
+
+  const Path party_folder_;
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::string, Cached> cache_;  // Only names that have a file.
+};
+
+StatusOr<ClientEntry> ParseClientEntry(ByteView text);
+StatusOr<std::optional<ClientEntry>> LoadClientEntry(const Path& party_folder,
+                                                     std::string_view name);
+
+// Installs an entry under a lock, and says whether that changed anything. BadInput unless it is the
+// installed one or has a higher serial, so that replaying an add cannot undo a revoke.
+StatusOr<bool> InstallClientEntry(const Path& party_folder, const ClientEntry& entry);
+
+}  // namespace darkmatter

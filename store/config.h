@@ -1,0 +1,76 @@
+// Each party's config.toml (docs/files.md). The members here carry the defaults.
+//
+// A file that is missing, is of another version, or has an unknown key, a wrong type or a value out
+// of range is BadInput, naming the file, the line and the key.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/status.h"
+#include "store/files.h"
+
+namespace darkmatter {
+
+inline constexpr std::string_view kConfigFile = "config.toml";
+
+// Who shows a certificate: the daemon, both ends, or neither, with no TLS at all.
+enum class TlsMode { kServer, kMutual, kOff };
+
+// "server", "mutual" or "off".
+std::string_view Name(TlsMode mode);
+StatusOr<TlsMode> ParseTlsMode(std::string_view name);
+
+// What one client may hold at a daemon.
+struct Limits {
+  size_t streams = 128;
+  size_t lots = 128;  // Outstanding at once.
+  size_t lot_evaluations = 16384;
+  size_t message_bytes = size_t{4} << 20;
+  std::chrono::seconds idle{300};
+};
+
+struct DaemonConfig {
+  std::string listen;  // ParseAddress accepts it.
+  TlsMode tls = TlsMode::kServer;
+  Limits limits;
+};
+
+struct ServerConfig : DaemonConfig {
+  std::optional<std::string> redis;    // May hold a password: never show it.
+  Path state_dir = "../state/server";  // LoadServerConfig resolves it against the folder.
+  size_t max_tweaks = 500000;          // [limits] tweaks: one client's live per-tweak quotas.
+};
+
+struct ClientConfig {
+  std::string server;  // HOST:PORT, or a gRPC target such as dns:///HOST:PORT.
+  std::string dealer;
+  TlsMode tls = TlsMode::kServer;
+  std::chrono::seconds timeout{10};  // For each wait.
+  std::chrono::seconds retry{30};    // How long a job that has made progress waits for the service.
+  size_t streams = 0;                // Zero chooses by the number of cores.
+  std::vector<std::string> password_keys = {"passwords"};
+  uint32_t argon2_memory_kib = 65536;
+  uint32_t argon2_passes = 3;
+};
+
+StatusOr<DaemonConfig> LoadDealerConfig(const Path& folder);
+StatusOr<ServerConfig> LoadServerConfig(const Path& folder);
+StatusOr<ClientConfig> LoadClientConfig(const Path& folder);
+
+// The same, from text.
+StatusOr<DaemonConfig> ParseDealerConfig(std::string_view text);
+StatusOr<ServerConfig> ParseServerConfig(std::string_view text);
+StatusOr<ClientConfig> ParseClientConfig(std::string_view text);
+
+// Commented files that spell out every default.
+std::string NewDealerConfig(std::string_view listen, TlsMode tls);
+std::string NewServerConfig(std::string_view listen, TlsMode tls);
+std::string NewClientConfig(std::string_view server, std::string_view dealer, TlsMode tls);
+
+}  // namespace darkmatter

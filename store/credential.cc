@@ -1,0 +1,72 @@
+#include "store/credential.h"
+
+#include <sodium.h>
+
+#include "store/fields.h"
+#include "store/names.h"
+
+namespace darkmatter {
+namespace {
+
+constexpr std::string_view kKind = "credential";
+constexpr std::string_view kFile = "credential";
+
+}  // namespace
+
+ClientCredential::ClientCredential(std::string name, const Seed& secret) : name_(std::move(name)) {
+  *secret_ = secret;
+}
+
+StatusOr<ClientCredential> ClientCredential::Load(const Path& client_folder) {
+  return ParseFile(client_folder / kFile, Parse);
+}
+
+StatusOr<ClientCredential> ClientCredential::Parse(ByteView text) {
+  FieldReader fields(text, kKind);
+  fields.VerifyCheck();
+  std::string name = fields.Read("name", ParseName);
+  Seed secret;
+  fields.ReadBytes("secret", secret);
+  DM_TRY(fields.Finish());
+  return ClientCredential(std::move(name), secret);
+}
+
+Status ClientCredential::Save(const Path& client_folder) const {
+  FieldWriter fields(kKind, "A client's secret. Whoever reads it can act as this client.");
+  fields.Add("name", name_);
+  fields.AddBytes("secret", *secret_);
+  fields.AddCheck();
+  return ReplaceFile(client_folder / kFile, fields.text());
+}
+
+std::string ClientCredential::BearerToken(std::string_view party) const {
+  const Seed token = Derive("token", party);
+  std::string text = name_ + "." + std::string(2 * token.size(), '0');
+  WriteHex(token, &text[name_.size() + 1]);
+  return text;
+}
+
+Seed ClientCredential::SharedKey(std::string_view party) const {
+  return Derive("shared-key", party);
+}
+
+Seed ClientCredential::Derive(std::string_view label, std::string_view party) const {
+  const std::string message = fmt::format("darkmatter/v1/{}/{}", label, party);
+  Seed derived;
+  crypto_auth_hmacsha256(derived.data(), ByteView(message).data(), message.size(), secret_->data());
+  return derived;
+}
+
+StatusOr<TokenDigest> DigestBearerToken(std::string_view text) {
+  const size_t dot = text.rfind('.');
+  Seed token;
+  if (dot == std::string_view::npos || !ReadHex(text.substr(dot + 1), token) ||
+      !ParseName(text.substr(0, dot)).ok()) {
+    return Unauthenticated("the bearer token must be a client's name, a dot and 64 hex digits");
+  }
+  TokenDigest digest{.name = std::string(text.substr(0, dot))};
+  crypto_hash_sha256(digest.hash.data(), token.data(), token.size());
+  return digest;
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,198 @@
+#include "store/files.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace darkmatter {
+namespace {
+
+Path FolderOf(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+// Makes the creation or renaming of `path` durable.
+Status SyncFolderOf(const Path& path) {
+  const Path folder = FolderOf(path);
+  DM_ASSIGN(const Descriptor file, OpenToRead(folder));
+  // EINVAL is a file system that cannot sync a folder.
+  if (fsync(file.get()) != 0 && errno != EINVAL) return FileError("sync", folder, errno);
+  return OkStatus();
+}
+
+// Best effort, since not every file system lets root do it.
+void GiveToFolderOwner(const Path& path) {
+  struct stat folder{};
+  if (geteuid() != 0 || stat(FolderOf(path).c_str(), &folder) != 0) return;
+  [[maybe_unused]] const int result = lchown(path.c_str(), folder.st_uid, folder.st_gid);
+}
+
+// Repeats a read or a write that a signal interrupted, or that would have blocked: another program
+// may have made a pipe or a terminal that it shares with us non-blocking.
+template <typename Call>
+ssize_t Patiently(int fd, short event, Call call) {
+  while (true) {
+    const ssize_t count = call();
+    if (count >= 0 || (errno != EINTR && errno != EAGAIN)) return count;
+    pollfd watched{.fd = fd, .events = event};
+    poll(&watched, 1, -1);
+  }
+}
+
+// Fills a hidden file beside `path`, and gives it that name by `publish`: link or rename.
+Status WriteFile(const Path& path, ByteView contents, int (*publish)(const char*, const char*)) {
+  std::string draft = FolderOf(path) / ("." + path.filename().string() + ".XXXXXX");
+  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  if (file.get() < 0) return FileError("write", path, errno);
+  GiveToFolderOwner(draft);
+
+  Status status = WriteAll(file.get(), contents, path);
+  if (status.ok() && (fsync(file.get()) != 0 || publish(draft.c_str(), path.c_str()) != 0)) {
+    status = FileError("write", path, errno);
+  }
+  unlink(draft.c_str());
+  return status.ok() ? SyncFolderOf(path) : status;
+}
+
+int64_t Nanoseconds(const timespec& time) {
+  // Unsigned, so that an absurd date wraps.
+  return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
+}
+
+}  // namespace
+
+std::string Shown(const Path& path) {
+  std::string shown;
+  for (const uint8_t byte : ByteView(path.native())) {
+    if (byte < ' ' || byte == 0x7f) {
+      shown += "\\x" + ToHex({&byte, 1});
+    } else {
+      shown += static_cast<char>(byte);
+    }
+  }
+  return shown;
+}
+
+Status FileError(std::string_view verb, const Path& path, int error) {
+  constexpr std::array kPassing = {ENOSPC, EDQUOT, EFBIG, EMFILE, ENFILE, ENOMEM, EIO, ESTALE};
+  const bool may_pass = std::ranges::find(kPassing, error) != kPassing.end();
+  return (may_pass ? Unavailable : BadInput)("cannot {} {}: {}", verb, Shown(path),
+                                             std::generic_category().message(error));
+}
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) close(fd_);
+}
+
+StatusOr<Descriptor> OpenToRead(const Path& path) {
+  const int fd = TEMP_FAILURE_RETRY(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (fd < 0) return FileError("read", path, errno);
+  return Descriptor(fd);
+}
+
+StatusOr<size_t> ReadSome(int fd, MutableBytes out, const Path& name) {
+  const ssize_t count = Patiently(fd, POLLIN, [&] { return read(fd, out.data(), out.size()); });
+  if (count < 0) return FileError("read", name, errno);
+  return static_cast<size_t>(count);
+}
+
+Status WriteAll(int fd, ByteView bytes, const Path& name) {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        Patiently(fd, POLLOUT, [&] { return write(fd, bytes.data(), bytes.size()); });
+    if (count < 0) return FileError("write", name, errno);
+    bytes = bytes.subspan(count);
+  }
+  return OkStatus();
+}
+
+StatusOr<SecretBytes> ReadUpTo(int fd, size_t size, const Path& name) {
+  constexpr size_t kStep = 4096;
+  SecretBytes bytes;
+  while (bytes.size() < size) {
+    const size_t filled = bytes.size();
+    bytes.resize(std::min(size, filled + kStep));
+    DM_ASSIGN(const size_t count, ReadSome(fd, MutableBytes(bytes).subspan(filled), name));
+    bytes.resize(filled + count);
+    if (count == 0) break;
+  }
+  return bytes;
+}
+
+StatusOr<SecretBytes> ReadFile(const Path& path, size_t max_size) {
+  DM_ASSIGN(const Descriptor file, OpenToRead(path));
+  DM_ASSIGN(SecretBytes bytes, ReadUpTo(file.get(), max_size + 1, path));
+  if (bytes.size() > max_size) {
+    return BadInput("{} has more than {} bytes; is it the right file?", Shown(path), max_size);
+  }
+  return bytes;
+}
+
+bool Exists(const Path& path) {
+  struct stat info{};
+  return lstat(path.c_str(), &info) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+StatusOr<std::vector<std::string>> ListStems(const Path& folder, std::string_view extension) {
+  std::vector<std::string> stems;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end;
+       file.increment(error)) {
+    const std::string name = file->path().filename();
+    if (!name.starts_with('.') && name.ends_with(extension)) {
+      stems.push_back(name.substr(0, name.size() - extension.size()));
+    }
+  }
+  if (error && error.value() != ENOENT) return FileError("list", folder, error.value());
+  std::ranges::sort(stems);
+  return stems;
+}
+
+Status CreateFile(const Path& path, ByteView contents) { return WriteFile(path, contents, link); }
+
+Status ReplaceFile(const Path& path, ByteView contents) {
+  return WriteFile(path, contents, rename);
+}
+
+Status MakeFolder(const Path& folder) {
+  std::error_code ignored;
+  Path path;
+  for (const Path& part : folder) {
+    path /= part;
+    if (std::filesystem::is_directory(path, ignored)) continue;
+    if (mkdir(path.c_str(), 0700) != 0) {
+      const int error = errno;
+      if (std::filesystem::is_directory(path, ignored)) continue;  // Another process was quicker.
+      return FileError("make the folder", path, error);
+    }
+    GiveToFolderOwner(path);
+    DM_TRY(SyncFolderOf(path));
+  }
+  return OkStatus();
+}
+
+Status MoveFolder(const Path& from, const Path& to) {
+  if (rename(from.c_str(), to.c_str()) != 0) return FileError("make the folder", to, errno);
+  return SyncFolderOf(to);
+}
+
+StatusOr<FileLock> FileLock::Acquire(const Path& path) {
+  DM_ASSIGN(Descriptor file, OpenToRead(path));
+  if (TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0) return FileError("lock", path, errno);
+  return FileLock(std::move(file));
+}
+
+std::optional<FileStamp> FileStamp::Of(const Path& path) {
+  struct stat info{};
+  if (stat(path.c_str(), &info) != 0) return std::nullopt;
+  return FileStamp{info.st_ino, info.st_size, Nanoseconds(info.st_mtim), Nanoseconds(info.st_ctim)};
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,242 @@
+#include "store/tls.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "store/address.h"
+
+namespace darkmatter {
+namespace {
+
+constexpr std::string_view kCaFile = "ca.pem";
+constexpr std::string_view kCaKeyFile = "ca-key.pem";
+constexpr std::string_view kCertificateFile = "cert.pem";
+constexpr std::string_view kKeyFile = "key.pem";
+
+constexpr int kAuthorityDays = 20 * 365;
+constexpr int kCertificateDays = 10 * 365;
+
+struct Free {
+  void operator()(BIGNUM* object) const { BN_free(object); }
+  void operator()(BIO* object) const { BIO_free(object); }
+  void operator()(EVP_PKEY* object) const { EVP_PKEY_free(object); }
+  void operator()(EVP_PKEY_CTX* object) const { EVP_PKEY_CTX_free(object); }
+  void operator()(X509* object) const { X509_free(object); }
+  void operator()(X509_EXTENSION* object) const { X509_EXTENSION_free(object); }
+  void operator()(X509_STORE* object) const { X509_STORE_free(object); }
+  void operator()(X509_STORE_CTX* object) const { X509_STORE_CTX_free(object); }
+  void operator()(STACK_OF(X509) * object) const { sk_X509_pop_free(object, X509_free); }
+};
+template <typename T>
+using Owned = std::unique_ptr<T, Free>;
+
+// For the calls that fail only when memory runs out.
+template <typename T>
+Owned<T> Own(T* object) {
+  DM_CHECK(object != nullptr);
+  return Owned<T>(object);
+}
+
+// PEM
+
+Owned<BIO> Reading(ByteView pem) {
+  return Own(BIO_new_mem_buf(pem.empty() ? "" : pem.chars().data(), static_cast<int>(pem.size())));
+}
+
+ByteView Contents(BIO& memory) {
+  char* data = nullptr;
+  const auto size = static_cast<size_t>(BIO_get_mem_data(&memory, &data));
+  return std::string_view(data, size);
+}
+
+// Keeps OpenSSL from prompting for an encrypted file.
+int NoPassphrase(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) { return -1; }
+
+// Every certificate up to the first that is damaged.
+Owned<STACK_OF(X509)> ParseCertificates(ByteView pem) {
+  auto certificates = Own(sk_X509_new_null());
+  const auto text = Reading(pem);
+  while (X509* next = PEM_read_bio_X509(text.get(), nullptr, NoPassphrase, nullptr)) {
+    DM_CHECK(sk_X509_push(certificates.get(), next) > 0);
+  }
+  ERR_clear_error();  // The end of the text counts as one, and gRPC reads the same queue.
+  return certificates;
+}
+
+// Null if it is damaged.
+Owned<EVP_PKEY> ParseKey(ByteView pem) {
+  Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(Reading(pem).get(), nullptr, NoPassphrase, nullptr));
+  // The file holds the public key too, so only this notices damage to the private one.
+  if (key && EVP_PKEY_pairwise_check(Own(EVP_PKEY_CTX_new(key.get(), nullptr)).get()) != 1) {
+    return nullptr;
+  }
+  return key;
+}
+
+std::string ToPem(const X509& certificate) {
+  const auto memory = Own(BIO_new(BIO_s_mem()));
+  DM_CHECK(PEM_write_bio_X509(memory.get(), &certificate) == 1);
+  return Contents(*memory).ToString();
+}
+
+SecretBytes ToPem(const EVP_PKEY& key) {
+  const auto memory = Own(BIO_new(BIO_s_secmem()));
+  DM_CHECK(PEM_write_bio_PrivateKey(memory.get(), &key, nullptr, nullptr, 0, nullptr, nullptr) ==
+           1);
+  const ByteView pem = Contents(*memory);
+  return {pem.begin(), pem.end()};
+}
+
+// Loading
+
+Status Damaged(const Path& path, std::string_view problem) {
+  ERR_clear_error();
+  return BadInput("{} {}; restore it from a backup", Shown(path), problem);
+}
+
+// X509_V_OK, or why the first certificate of `chain` is not valid under `authorities`.
+int Verify(STACK_OF(X509) * chain, STACK_OF(X509) * authorities) {
+  const auto store = Own(X509_STORE_new());
+  const auto context = Own(X509_STORE_CTX_new());
+  DM_CHECK(X509_STORE_CTX_init(context.get(), store.get(), sk_X509_value(chain, 0), chain) == 1);
+  X509_STORE_CTX_set0_trusted_stack(context.get(), authorities);
+  X509_STORE_CTX_set_flags(context.get(), X509_V_FLAG_CHECK_SS_SIGNATURE);
+  if (X509_verify_cert(context.get()) == 1) return X509_V_OK;
+  const int error = X509_STORE_CTX_get_error(context.get());
+  return error == X509_V_OK ? X509_V_ERR_UNSPECIFIED : error;
+}
+
+StatusOr<TlsFiles> LoadChecked(const Path& ca_path, const Path& certificate_path,
+                               const Path& key_path) {
+  DM_ASSIGN(const SecretBytes ca_pem, ReadFile(ca_path));
+  DM_ASSIGN(const SecretBytes certificate_pem, ReadFile(certificate_path));
+  DM_ASSIGN(SecretBytes key_pem, ReadFile(key_path));
+
+  const auto authorities = ParseCertificates(ca_pem);
+  const auto chain = ParseCertificates(certificate_pem);
+  const auto key = ParseKey(key_pem);
+  if (sk_X509_num(authorities.get()) == 0) return Damaged(ca_path, "holds no PEM certificate");
+  if (sk_X509_num(chain.get()) == 0) return Damaged(certificate_path, "holds no PEM certificate");
+  if (!key) return Damaged(key_path, "holds no sound, unencrypted PEM key");
+  if (X509_check_private_key(sk_X509_value(chain.get(), 0), key.get()) != 1) {
+    return Damaged(key_path, "is not the key of " + Shown(certificate_path));
+  }
+  if (const int error = Verify(chain.get(), authorities.get()); error != X509_V_OK) {
+    ERR_clear_error();
+    return BadInput("{} is not valid under {}: {}", Shown(certificate_path), Shown(ca_path),
+                    X509_verify_cert_error_string(error));
+  }
+  return TlsFiles{ByteView(ca_pem).ToString(), ByteView(certificate_pem).ToString(),
+                  std::move(key_pem)};
+}
+
+// Issuing
+
+Owned<EVP_PKEY> NewKey() { return Own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); }
+
+// Valid from yesterday, for the sake of slow clocks.
+Owned<X509> NewCertificate(std::string_view common_name, EVP_PKEY& key, int days) {
+  auto owned = Own(X509_new());
+  X509* certificate = owned.get();
+  const auto serial = Own(BN_new());
+  DM_CHECK(BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1);
+  DM_CHECK(BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)) != nullptr);
+  DM_CHECK(X509_set_version(certificate, X509_VERSION_3) == 1);
+  DM_CHECK(X509_time_adj_ex(X509_getm_notBefore(certificate), -1, 0, nullptr) != nullptr);
+  DM_CHECK(X509_time_adj_ex(X509_getm_notAfter(certificate), days, 0, nullptr) != nullptr);
+  DM_CHECK(X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName,
+                                      MBSTRING_ASC, ByteView(common_name).data(),
+                                      static_cast<int>(common_name.size()), -1, 0) == 1);
+  DM_CHECK(X509_set_pubkey(certificate, &key) == 1);
+  return owned;
+}
+
+// `value` is in the syntax of x509v3_config(5).
+void Extend(X509& certificate, X509& issuer, int nid, const char* value) {
+  X509V3_CTX context{};
+  X509V3_set_ctx(&context, &issuer, &certificate, nullptr, nullptr, 0);
+  const auto extension = Own(X509V3_EXT_conf_nid(nullptr, &context, nid, value));
+  DM_CHECK(X509_add_ext(&certificate, extension.get(), -1) == 1);
+}
+
+std::string Sign(X509& certificate, X509& issuer, EVP_PKEY& issuer_key) {
+  DM_CHECK(X509_set_issuer_name(&certificate, X509_get_subject_name(&issuer)) == 1);
+  Extend(certificate, issuer, NID_subject_key_identifier, "hash");
+  Extend(certificate, issuer, NID_authority_key_identifier, "keyid,issuer");
+  DM_CHECK(X509_sign(&certificate, &issuer_key, EVP_sha256()) > 0);
+  return ToPem(certificate);
+}
+
+}  // namespace
+
+StatusOr<TlsFiles> LoadTlsFiles(const Path& folder) {
+  return LoadChecked(folder / kCaFile, folder / kCertificateFile, folder / kKeyFile);
+}
+
+Status SaveTlsFiles(const Path& folder, const TlsFiles& files) {
+  DM_TRY(ReplaceFile(folder / kCaFile, files.ca));
+  DM_TRY(ReplaceFile(folder / kCertificateFile, files.certificate));
+  return ReplaceFile(folder / kKeyFile, files.key);
+}
+
+Authority::Authority(std::string certificate, SecretBytes key)
+    : certificate_(std::move(certificate)), key_(std::move(key)) {}
+
+Authority Authority::Generate() {
+  const auto key = NewKey();
+  const auto root = NewCertificate("darkmatter authority", *key, kAuthorityDays);
+  Extend(*root, *root, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
+  Extend(*root, *root, NID_key_usage, "critical,keyCertSign,cRLSign");
+  return {Sign(*root, *root, *key), ToPem(*key)};
+}
+
+StatusOr<Authority> Authority::Load(const Path& admin_folder) {
+  const Path certificate = admin_folder / kCaFile;
+  DM_ASSIGN(TlsFiles files, LoadChecked(certificate, certificate, admin_folder / kCaKeyFile));
+  return Authority(std::move(files.certificate), std::move(files.key));
+}
+
+Status Authority::Save(const Path& admin_folder) const {
+  DM_TRY(CreateFile(admin_folder / kCaFile, certificate_));
+  return CreateFile(admin_folder / kCaKeyFile, key_);
+}
+
+TlsFiles Authority::IssueToDaemon(std::string_view party,
+                                  std::span<const std::string> hosts) const {
+  std::vector<std::string> names = {"localhost", "127.0.0.1", "::1"};
+  for (const std::string& host : hosts) {
+    if (std::ranges::find(names, host) == names.end()) names.push_back(host);
+  }
+  std::string list;
+  for (const std::string& name : names) {
+    list += fmt::format("{}{}:{}", list.empty() ? "" : ",", IsIpAddress(name) ? "IP" : "DNS", name);
+  }
+  // The space sets it apart from every client's name.
+  return Issue(fmt::format("darkmatter {}", party), "serverAuth,clientAuth", list);
+}
+
+TlsFiles Authority::IssueToClient(std::string_view name) const {
+  return Issue(name, "clientAuth", "");
+}
+
+TlsFiles Authority::Issue(std::string_view common_name, const char* usage,
+                          const std::string& alternative_names) const {
+  const auto roots = ParseCertificates(certificate_);
+  X509& root = *sk_X509_value(roots.get(), 0);
+  const auto key = NewKey();
+  const auto leaf = NewCertificate(common_name, *key, kCertificateDays);
+  Extend(*leaf, root, NID_basic_constraints, "critical,CA:FALSE");
+  Extend(*leaf, root, NID_key_usage, "critical,digitalSignature");
+  Extend(*leaf, root, NID_ext_key_usage, usage);
+  if (!alternative_names.empty()) {
+    Extend(*leaf, root, NID_subject_alt_name, alternative_names.c_str());
+  }
+  return {certificate_, Sign(*leaf, root, *ParseKey(key_)), ToPem(*key)};
+}
+
+}  // namespace darkmatter
