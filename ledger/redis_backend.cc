@@ -1,0 +1,129 @@
+#include "ledger/redis_backend.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "ledger/ledger.h"
+#include "store/names.h"
+
+namespace darkmatter::ledger {
+namespace {
+
+// The rules of backend.h. Redis runs a script alone, and this one writes only after every check.
+// Lua's numbers are doubles: what is stored is exact, and a time is right to the microsecond.
+constexpr std::string_view kChargeScript = R"lua(
+-- KEYS: the key's count, the client's holds, then one bucket for each debit.
+-- ARGV: the seven below, then five for each debit.
+local function arg(i) return tonumber(ARGV[i]) end
+local count_key, holds = KEYS[1], KEYS[2]
+local now, evaluations, local_count, limit = arg(1), arg(2), arg(3), arg(4)
+local cap, sweep, longest = arg(5), arg(6), arg(7)
+if not now then
+  local time = redis.call('TIME')
+  now = time[1] * 1e6 + time[2]
+end
+
+local function refill(debit, n) return math.min(math.ceil(n * debit.period / debit.count), longest) end
+local function expire(key, at) redis.call('PEXPIRE', key, math.ceil((at - now) / 1000) + 1) end
+local function expiry(rank) return tonumber(redis.call('ZRANGE', holds, rank, rank, 'WITHSCORES')[2]) end
+
+local count = math.max(tonumber(redis.call('GET', count_key) or 0), local_count) + evaluations
+if count > limit then return {3, 0, 0, 0} end
+
+local debits, new_holds, worst_wait, worst = {}, 0, 0, 0
+for i = 1, #KEYS - 2 do
+  local at = 2 + 5 * i
+  local debit = {key = KEYS[i + 2], is_tweak = arg(at + 1) == 1, since = now, used = arg(at + 2),
+                 burst = arg(at + 3), count = arg(at + 4), period = arg(at + 5)}
+  local since, used = unpack(redis.call('HMGET', debit.key, 'since', 'used'))
+  if since and since + refill(debit, used) > now then
+    debit.since, debit.used = tonumber(since), debit.used + used
+  end
+  if debit.used > debit.burst then
+    local wait = debit.since + refill(debit, debit.used - debit.burst) - now
+    if wait > worst_wait then worst_wait, worst = wait, i - 1 end
+  end
+  if debit.is_tweak and tonumber(redis.call('ZSCORE', holds, debit.key) or now) <= now then
+    new_holds = new_holds + 1
+  end
+  debits[i] = debit
+end
+if worst_wait > 0 then return {1, worst_wait, worst, 0} end
+
+local expired = redis.call('ZCOUNT', holds, '-inf', now)
+local excess = redis.call('ZCARD', holds) - expired + new_holds - cap
+if new_holds > 0 and excess > 0 then return {2, expiry(expired + excess - 1) - now, 0, 0} end
+
+-- First, because a Redis that is full or read-only refuses only a script's first write.
+redis.call('SET', count_key, count)
+if expired > 0 then redis.call('ZREMRANGEBYRANK', holds, 0, math.min(expired, sweep) - 1) end
+for _, debit in ipairs(debits) do
+  local full_at = debit.since + refill(debit, debit.used)
+  redis.call('HSET', debit.key, 'since', debit.since, 'used', debit.used)
+  expire(debit.key, full_at)
+  if debit.is_tweak then redis.call('ZADD', holds, full_at, debit.key) end
+end
+local last = expiry(-1)
+if last and last > now then expire(holds, last) end
+return {0, 0, 0, count}
+)lua";
+
+// Any change to what is stored takes a new version.
+std::string RedisKey(std::string_view kind, std::string_view name) {
+  return fmt::format("darkmatter:v1:{}:{}", kind, name);
+}
+
+std::string CountKey(const KeyId& key_id) { return RedisKey("count", ToHex(key_id)); }
+
+Status Garbled() { return Unavailable("Redis, which holds the server's quotas, gave a bad reply"); }
+
+StatusOr<Verdict> ReadVerdict(const redisReply& reply, const Bill& bill) {
+  std::array<int64_t, 4> fields{};
+  if (reply.type != REDIS_REPLY_ARRAY || reply.elements != fields.size()) return Garbled();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const redisReply& field = *reply.element[i];
+    if (field.type != REDIS_REPLY_INTEGER || field.integer < 0) return Garbled();
+    fields[i] = field.integer;
+  }
+  const auto [outcome, wait, debit, count] = fields;
+  if (outcome > Verdict::kKeySpent) return Garbled();
+  if (outcome == Verdict::kBucketEmpty && debit >= std::ssize(bill.debits)) return Garbled();
+  return Verdict{static_cast<Verdict::Outcome>(outcome), Micros(wait), static_cast<size_t>(debit),
+                 static_cast<uint64_t>(count)};
+}
+
+}  // namespace
+
+StatusOr<Verdict> RedisBackend::Charge(const Bill& bill) {
+  std::vector<std::string> words = {std::to_string(2 + bill.debits.size()), CountKey(bill.key_id),
+                                    RedisKey("holds", bill.client)};
+  for (const Debit& debit : bill.debits) words.push_back(RedisKey("bucket", ToHex(debit.bucket)));
+
+  const auto add = [&](auto... numbers) { (words.push_back(std::to_string(numbers)), ...); };
+  words.push_back(clock_ ? std::to_string(clock_().count()) : "");
+  add(bill.evaluations, bill.local_count, kEvaluationLimit, tweaks_per_client_,
+      bill.tweaks + kSweepSize, kLongestRefill.count());
+  for (const Debit& debit : bill.debits) {
+    add(debit.scope == Scope::kTweak ? 1 : 0, debit.evaluations, debit.quota.burst,
+        debit.quota.count, Micros(debit.quota.period).count());
+  }
+
+  // EVAL rather than EVALSHA: Redis compiles the script once anyway, and may restart at any time.
+  std::vector<ByteView> command = {"EVAL", kChargeScript};
+  command.insert(command.end(), words.begin(), words.end());
+  DM_ASSIGN(const RedisReply reply, pool_.Run(command));
+  return ReadVerdict(*reply, bill);
+}
+
+StatusOr<uint64_t> RedisBackend::SharedCount(const KeyId& key_id) {
+  const std::string key = CountKey(key_id);
+  const ByteView command[] = {"GET", key};
+  DM_ASSIGN(const RedisReply reply, pool_.Run(command));
+  if (reply->type == REDIS_REPLY_NIL) return 0;
+  if (reply->type != REDIS_REPLY_STRING) return Garbled();
+  const auto count = ParseNumber({reply->str, reply->len}, 0, kEvaluationLimit);
+  return count.ok() ? count : Garbled();
+}
+
+}  // namespace darkmatter::ledger
