@@ -1,0 +1,1 @@
+darkmatter_test(password_record_test SOURCES password_record_test.cc LIBRARIES dm_password dm_core)
