@@ -1,0 +1,1 @@
+darkmatter_test(cli_test SOURCES line_reader_test.cc password_input_test.cc LIBRARIES dm_cli_input)

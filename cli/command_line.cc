@@ -1,0 +1,166 @@
+#include "cli/command_line.h"
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <map>
+
+#include "cli/output.h"
+#include "store/names.h"
+
+namespace darkmatter {
+
+struct Command::State {
+  explicit State(const std::string& summary) : app(summary, "darkmatter") {}
+
+  CLI::App app;
+  std::string home;
+  std::map<const CLI::App*, Action> actions;
+};
+
+namespace {
+
+// Values stay text: CLI11's own conversions take octal, wrap negative numbers and split lists.
+CLI::Option* AddText(CLI::App& app, const std::string& name, const std::string& help,
+                     std::function<void(const std::string&)> store) {
+  const auto store_all = [store = std::move(store)](const CLI::results_t& values) {
+    for (const std::string& value : values) store(value);
+    return true;
+  };
+  return app.add_option(name, CLI::callback_t(store_all), help);
+}
+
+std::string WithDefault(const std::string& help, const std::string& value) {
+  return value.empty() ? help : fmt::format("{} (default: {})", help, value);
+}
+
+// The innermost command that the arguments named.
+const CLI::App& Chosen(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return chosen.empty() ? app : Chosen(*chosen.front());
+}
+
+std::string FullName(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name()
+                                     : FullName(*app.get_parent()) + " " + app.get_name();
+}
+
+// The arguments as CLI11 takes them, last first. It would give `--name=` the next argument as its
+// value, so that becomes `--name ""`.
+std::vector<std::string> Arguments(int argc, const char* const* argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string_view argument = argv[i];
+    if (argument.starts_with("--") && argument.find('=') == argument.size() - 1) {
+      arguments.emplace_back();
+      argument.remove_suffix(1);
+    }
+    arguments.emplace_back(argument);
+  }
+  return arguments;
+}
+
+Status UsageError(const CLI::App& app, const std::string& problem) {
+  return BadInput("{}; see `{} --help`", Shown(problem), FullName(Chosen(app)));
+}
+
+}  // namespace
+
+Command::Command(State& state, CLI::App& app, const std::vector<std::string>& examples)
+    : state_(&state), app_(&app) {
+  app.require_subcommand(0, 1);
+  app.footer(fmt::format("Examples:\n  {}", fmt::join(examples, "\n  ")));
+  Option("--home", "DIR", state.home, "The deployment's folder (default: $DARKMATTER_HOME)");
+}
+
+Command Command::Add(const std::string& name, const std::string& summary,
+                     const std::vector<std::string>& examples) {
+  return {*state_, *app_->add_subcommand(name, summary)->group("Commands"), examples};
+}
+
+void Command::Runs(Status (*function)(const Home&)) {
+  SetAction([function](const Home& home) { return Verdict(function(home)); });
+}
+
+void Command::SetAction(Action action) { state_->actions[app_] = std::move(action); }
+
+StatusOr<bool> Command::Verdict(const Status& status) {
+  DM_TRY(status);
+  return true;
+}
+
+void Command::Flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag_callback(name, [&value] { value = true; }, help)->disable_flag_override();
+}
+
+void Command::Option(const std::string& name, const std::string& placeholder, std::string& value,
+                     const std::string& help) {
+  const auto store = [&value](const std::string& text) { value = text; };
+  AddText(*app_, name, WithDefault(help, value), store)->type_name(placeholder);
+}
+
+void Command::Option(const std::string& name, const std::string& placeholder,
+                     std::optional<std::string>& value, const std::string& help) {
+  const auto store = [&value](const std::string& text) { value = text; };
+  AddText(*app_, name, help, store)->type_name(placeholder);
+}
+
+void Command::Option(const std::string& name, const std::string& placeholder,
+                     std::vector<std::string>& values, const std::string& help) {
+  const auto store = [&values](const std::string& text) { values.push_back(text); };
+  AddText(*app_, name, help + " (may be repeated)", store)->type_name(placeholder)->take_all();
+}
+
+void Command::Option(const std::string& name, const std::string& placeholder, uint64_t& value,
+                     uint64_t min, uint64_t max, const std::string& help) {
+  const auto store = [&value, name, min, max](const std::string& text) {
+    const StatusOr<uint64_t> number = ParseNumber(text, min, max);
+    if (!number.ok()) throw CLI::ValidationError(name, std::string(Message(number.status())));
+    value = *number;
+  };
+  AddText(*app_, name, WithDefault(help, value == 0 ? "" : std::to_string(value)), store)
+      ->type_name(placeholder);
+}
+
+void Command::Argument(const std::string& name, std::string& value, const std::string& help) {
+  AddText(*app_, name, help, [&value](const std::string& text) { value = text; })->required();
+}
+
+void Command::Argument(const std::string& name, std::optional<std::string>& value,
+                       const std::string& help) {
+  AddText(*app_, name, help, [&value](const std::string& text) { value = text; });
+}
+
+CommandLine::CommandLine(const std::string& summary, const std::string& version,
+                         const std::vector<std::string>& examples)
+    : state_(std::make_unique<Command::State>(summary)), root_(*state_, state_->app, examples) {
+  state_->app.set_version_flag("--version", version,
+                               "Print the version and the vector code in use");
+  state_->app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  state_->app.get_formatter()->label("Positionals", "Arguments");
+}
+
+CommandLine::~CommandLine() = default;
+
+StatusOr<bool> CommandLine::Run(int argc, const char* const* argv) {
+  CLI::App& app = state_->app;
+  try {
+    app.parse(Arguments(argc, argv));
+  } catch (const CLI::CallForHelp&) {
+    const CLI::App* parent = Chosen(app).get_parent();
+    return Command::Verdict(Print("{}", Chosen(app).help(parent ? FullName(*parent) : "")));
+  } catch (const CLI::CallForVersion& version) {
+    return Command::Verdict(Print("{}\n", version.what()));
+  } catch (const CLI::ParseError& error) {
+    return UsageError(app, error.what());
+  }
+
+  const auto action = state_->actions.find(&Chosen(app));
+  if (action == state_->actions.end()) return UsageError(app, "a command is required");
+  DM_ASSIGN(const Home home, FindHome(state_->home));
+  return action->second(home);
+}
+
+}  // namespace darkmatter

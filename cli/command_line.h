@@ -1,0 +1,88 @@
+// Declares commands and their options, and runs the one that is asked for. It keeps CLI11, which is
+// slow to compile, inside one file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "store/home.h"
+
+namespace CLI {
+class App;
+}
+
+namespace darkmatter {
+
+// A handle on a command, or on a group of them, in a CommandLine.
+class Command {
+ public:
+  // A command beneath this one. Each example is a line of its help.
+  Command Add(const std::string& name, const std::string& summary,
+              const std::vector<std::string>& examples);
+
+  // Says what the command does, and returns the options that it will be given, for the calls below
+  // to fill. A function that returns false makes the program exit with 1.
+  template <typename Result, typename Options>
+  Options& Runs(Result (*function)(const Home&, const Options&)) {
+    auto options = std::make_shared<Options>();
+    SetAction([function, options](const Home& home) { return Verdict(function(home, *options)); });
+    return *options;
+  }
+  void Runs(Status (*function)(const Home&));
+
+  void Flag(const std::string& name, bool& value, const std::string& help);
+
+  // --name PLACEHOLDER. Help shows a `value` that is neither empty nor zero as the default. Only a
+  // vector's option may be repeated.
+  void Option(const std::string& name, const std::string& placeholder, std::string& value,
+              const std::string& help);
+  void Option(const std::string& name, const std::string& placeholder,
+              std::optional<std::string>& value, const std::string& help);
+  void Option(const std::string& name, const std::string& placeholder,
+              std::vector<std::string>& values, const std::string& help);
+  void Option(const std::string& name, const std::string& placeholder, uint64_t& value,
+              uint64_t min, uint64_t max, const std::string& help);
+
+  // A positional argument, which is required unless `value` is optional.
+  void Argument(const std::string& name, std::string& value, const std::string& help);
+  void Argument(const std::string& name, std::optional<std::string>& value,
+                const std::string& help);
+
+ private:
+  friend class CommandLine;
+  struct State;
+  using Action = std::function<StatusOr<bool>(const Home&)>;
+
+  Command(State& state, CLI::App& app, const std::vector<std::string>& examples);
+  void SetAction(Action action);
+
+  static StatusOr<bool> Verdict(const Status& status);
+  static StatusOr<bool> Verdict(StatusOr<bool> verdict) { return verdict; }
+
+  State* state_;
+  CLI::App* app_;
+};
+
+// The whole program. Every command takes --home and --help.
+class CommandLine {
+ public:
+  CommandLine(const std::string& summary, const std::string& version,
+              const std::vector<std::string>& examples);
+  ~CommandLine();
+
+  Command root() const { return root_; }
+
+  // The command's result, or true once help or the version is printed. Bad usage is BadInput.
+  StatusOr<bool> Run(int argc, const char* const* argv);
+
+ private:
+  std::unique_ptr<Command::State> state_;
+  Command root_;
+};
+
+}  // namespace darkmatter

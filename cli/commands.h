@@ -1,0 +1,15 @@
+// Each function adds a command, with its options and help, beneath `parent`. Each is defined in the
+// file named after its command.
+#pragma once
+
+#include "cli/command_line.h"
+
+namespace darkmatter {
+
+void DeclareInit(Command parent);
+void DeclareUp(Command parent);
+void DeclareKey(Command parent);
+void DeclareClient(Command parent);
+void DeclareApply(Command parent);
+
+}  // namespace darkmatter

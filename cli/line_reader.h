@@ -1,0 +1,73 @@
+// Reads one input a line, in batches, in constant memory.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "cli/text_decoder.h"
+#include "core/base/secret.h"
+#include "core/base/status.h"
+#include "core/oprf/batch.h"
+#include "store/files.h"
+
+namespace darkmatter {
+
+// Lines end in LF or CRLF, and the last may have no end. The text passes through a TextDecoder;
+// beyond that, bytes are taken as they are, and an empty line is the empty input.
+class LineReader {
+ public:
+  enum class Format { kText, kHex };
+
+  // Reads standard input if there is no file, or it is "-".
+  static StatusOr<LineReader> Open(const std::optional<std::string>& file, Format format);
+
+  // `name` is for errors.
+  LineReader(Descriptor file, Path name, Format format);
+
+  // The next lines: at most `max_lines`, at most about 1 MiB, and fewer if the source pauses for a
+  // few milliseconds, so that interactive use streams. No lines means the end.
+  //
+  // BadInput, naming the file and line, for an input over kMaxInputSize, bad hex or broken UTF-16.
+  // The lines before it are delivered first, and every later call repeats it. CANCELLED if `stop`
+  // is requested while it waits.
+  StatusOr<OwnedInputs> Next(size_t max_lines, const std::stop_token& stop = {});
+
+ private:
+  // A line of the batch in the making, as a place in Unread().
+  struct Line {
+    uint32_t start;
+    uint32_t size;
+  };
+
+  ByteView Unread() const { return std::span(text_).subspan(start_); }
+  size_t Longest() const;
+
+  void Split(size_t max_lines);
+  bool Readable(std::chrono::steady_clock::duration patience) const;
+  void ReadMore();
+  OwnedInputs TakeText();
+  OwnedInputs TakeHex();
+  void Fail(size_t index, const Status& error);
+
+  Descriptor file_;
+  Path name_;
+  Format format_;
+  TextDecoder decoder_;
+  SecretBytes block_;  // What one read fills.
+  SecretBytes text_;   // Decoded. All before start_ has been delivered.
+  size_t start_ = 0;
+  std::vector<Line> lines_;
+  size_t split_ = 0;  // How much of Unread() lines_ cover.
+  uint64_t delivered_ = 0;
+
+  bool ended_ = false;   // Nothing more will join text_,
+  Status source_error_;  // and if the source broke off, this is why.
+  Status error_;         // Of the first bad line.
+};
+
+}  // namespace darkmatter

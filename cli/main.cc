@@ -1,0 +1,34 @@
+// darkmatter: the client, and the operator's commands.
+#include "cli/command_line.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "core/base/version.h"
+#include "core/kernels/level.h"
+
+namespace darkmatter {
+namespace {
+
+StatusOr<bool> Run(int argc, const char* const* argv) {
+  DM_ASSIGN(const SimdLevel level, InitSimd());
+  CommandLine command_line("An oblivious pseudorandom function service: its client and its tools.",
+                           fmt::format("darkmatter {} (simd: {})", Version(), Name(level)),
+                           {"export DARKMATTER_HOME=deploy", "darkmatter init", "darkmatter up &",
+                            "echo hello | darkmatter eval"});
+  const Command root = command_line.root();
+  DeclareInit(root);
+  DeclareUp(root);
+  DeclareKey(root);
+  DeclareClient(root);
+  DeclareApply(root);
+  return command_line.Run(argc, argv);
+}
+
+}  // namespace
+}  // namespace darkmatter
+
+int main(int argc, char** argv) {
+  const darkmatter::StatusOr<bool> verdict = darkmatter::Run(argc, argv);
+  if (verdict.ok()) return *verdict ? 0 : 1;
+  darkmatter::PrintError(darkmatter::Message(verdict.status()));
+  return darkmatter::ExitCode(verdict.status());
+}

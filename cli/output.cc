@@ -1,0 +1,45 @@
+#include "cli/output.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace darkmatter {
+
+Status PrintBytes(ByteView bytes) { return WriteAll(STDOUT_FILENO, bytes, "standard output"); }
+
+Status PrintTable(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      text += row[i];
+      text += i + 1 == row.size() ? "\n" : std::string(widths[i] - row[i].size() + 2, ' ');
+    }
+  }
+  return PrintBytes(text);
+}
+
+void PrintError(std::string_view message) {
+  // There is nowhere left to report a failure.
+  WriteAll(STDERR_FILENO, fmt::format("darkmatter: {}\n", message), "standard error").IgnoreError();
+}
+
+void Warn(std::string_view message) { PrintError(fmt::format("warning: {}", message)); }
+
+std::string ShellWord(const Path& path) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("/._-+:@").find(c) != std::string_view::npos;
+  };
+  std::string word = Shown(path);
+  if (std::ranges::all_of(word, plain)) return word;
+  return fmt::format("'{}'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}));
+}
+
+}  // namespace darkmatter

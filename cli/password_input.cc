@@ -1,0 +1,129 @@
+#include "cli/password_input.h"
+
+#include <termios.h>
+#include <utf8proc.h>
+
+#include <array>
+#include <csignal>
+#include <optional>
+
+#include "cli/text_decoder.h"
+#include "client/password_record.h"
+#include "store/files.h"
+
+namespace darkmatter {
+namespace {
+
+constexpr const char* kSource = "standard input";
+
+// Beyond this, no decoding and composing can bring a password within its limit.
+constexpr size_t kMaxRawSize = 8 * kMaxPasswordSize;
+
+// Linux silently drops what is typed past this.
+constexpr size_t kTerminalLineSize = 4096;
+
+// Turns a terminal's echo off for as long as it lives. There can be one at a time.
+class HiddenTyping {
+ public:
+  explicit HiddenTyping(int fd) {
+    fd_ = fd;
+    tcgetattr(fd, &original_);
+    struct sigaction action{};
+    action.sa_handler = RestoreAndDie;
+    action.sa_flags = SA_RESETHAND;
+    for (size_t i = 0; i < kSignals.size(); ++i) {
+      sigaction(kSignals[i], nullptr, &previous_[i]);
+      if (previous_[i].sa_handler == SIG_DFL) sigaction(kSignals[i], &action, nullptr);
+    }
+    termios hidden = original_;
+    hidden.c_lflag = (hidden.c_lflag & ~ECHO) | ECHONL | ICANON;
+    tcsetattr(fd, TCSANOW, &hidden);
+  }
+  HiddenTyping(const HiddenTyping&) = delete;
+  HiddenTyping& operator=(const HiddenTyping&) = delete;
+  ~HiddenTyping() {
+    tcsetattr(fd_, TCSANOW, &original_);
+    for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &previous_[i], nullptr);
+  }
+
+ private:
+  static constexpr std::array kSignals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+  // Flushing keeps half a password from reaching the shell.
+  static void RestoreAndDie(int signal) {
+    tcsetattr(fd_, TCSAFLUSH, &original_);
+    raise(signal);
+  }
+
+  static inline int fd_ = -1;
+  static inline termios original_{};
+  std::array<struct sigaction, kSignals.size()> previous_{};
+};
+
+Status TooLong() {
+  return BadInput("the password is over the limit of {} bytes", kMaxPasswordSize);
+}
+
+// One line, with its LF.
+StatusOr<SecretBytes> Prompt(int fd, std::string_view prompt) {
+  WriteAll(STDERR_FILENO, prompt, "standard error").IgnoreError();
+  SecretBytes line(kTerminalLineSize);
+  DM_ASSIGN(const size_t size, ReadSome(fd, line, kSource));
+  if (size == line.size()) return BadInput("the password is too long for a terminal; pipe it in");
+  line.resize(size);
+  if (!ByteView(line).chars().ends_with('\n')) return BadInput("no password was entered");
+  return line;
+}
+
+StatusOr<SecretBytes> ReadTyped(const PasswordInput& input) {
+  const HiddenTyping hidden(input.fd);
+  DM_ASSIGN(SecretBytes line, Prompt(input.fd, "Password: "));
+  if (input.is_new) {
+    DM_ASSIGN(const SecretBytes again, Prompt(input.fd, "Again: "));
+    if (!SecretsEqual(line, again)) return BadInput("the two passwords differ");
+  }
+  return line;
+}
+
+void DropLineEnd(SecretBytes& text) {
+  const std::string_view chars = ByteView(text).chars();
+  if (chars.ends_with('\n')) text.resize(text.size() - (chars.ends_with("\r\n") ? 2 : 1));
+}
+
+// Nothing if the text is not UTF-8. utf8proc_map would leave copies in memory that it frees.
+std::optional<SecretBytes> ToNfc(ByteView text) {
+  constexpr auto kNfc = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
+  const auto count = utf8proc_decompose(text.data(), std::ssize(text), nullptr, 0, kNfc);
+  if (count < 0) return std::nullopt;
+  SecretVector<utf8proc_int32_t> buffer(count + 1, 0);  // Re-encoding in place adds a NUL.
+  utf8proc_decompose(text.data(), std::ssize(text), buffer.data(), count, kNfc);
+  const auto size = utf8proc_reencode(buffer.data(), count, kNfc);
+  DM_CHECK(size >= 0);
+  const ByteView bytes = AsBytes(buffer);
+  return SecretBytes(bytes.begin(), bytes.begin() + size);
+}
+
+}  // namespace
+
+StatusOr<SecretBytes> ReadPassword(const PasswordInput& input) {
+  DM_ASSIGN(SecretBytes password,
+            isatty(input.fd) ? ReadTyped(input) : ReadUpTo(input.fd, kMaxRawSize + 1, kSource));
+  if (password.size() > kMaxRawSize) return TooLong();
+
+  // Broken UTF-16 stays as it is, and its mark then fails as UTF-8.
+  if (auto decoded = DecodeText(password); decoded.ok()) password = *std::move(decoded);
+  DropLineEnd(password);
+  if (std::optional<SecretBytes> normal = ToNfc(password)) {
+    password = *std::move(normal);
+  } else if (!input.binary) {
+    return BadInput(
+        "the password is not valid UTF-8; convert it, or give --binary to take its "
+        "bytes as they are");
+  }
+
+  if (password.size() > kMaxPasswordSize) return TooLong();
+  if (input.is_new && password.empty()) return BadInput("the password is empty");
+  return password;
+}
+
+}  // namespace darkmatter
