@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/random.h"
 
@@ -80,8 +81,7 @@ void InvertScalars(std::span<Scalar> scalars) {
   Scalar inverse;  // Of products[i].
   crypto_core_ristretto255_scalar_invert(inverse.data(), products.back().data());
   for (size_t i = scalars.size() - 1; i > 0; --i) {
-    const Scalar factor = scalars[i];
-    scalars[i] = MultiplyScalars(inverse, products[i - 1]);
+    const Scalar factor = std::exchange(scalars[i], MultiplyScalars(inverse, products[i - 1]));
     inverse = MultiplyScalars(inverse, factor);
   }
   scalars[0] = inverse;
@@ -97,6 +97,8 @@ Element MapToElement(ByteView sixty_four_bytes) {
 std::optional<Element> Multiply(const Scalar& scalar, ByteView element) {
   if (!HasElementShape(element)) return std::nullopt;
   Element product;
+  // libsodium branches on whether the element decodes. Valgrind reports that for a hashed input,
+  // but such an element always decodes.
   const int error = crypto_scalarmult_ristretto255(product.data(), scalar.data(), element.data());
   return KeepIf(error == 0, product);
 }
