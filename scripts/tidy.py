@@ -51,13 +51,13 @@ def load_units(sources: set[Path]) -> list[Unit]:
 
 def scan_includes(database: Path) -> dict[str, list[str]]:
     """The files that each unit reads. One that cannot be preprocessed is left out."""
-    command = ["clang-scan-deps-19", "-format=experimental-full", f"-j={JOBS}"]
+    command = ["clang-scan-deps-19", "-format=experimental-full", "-j", str(JOBS)]
     scan = subprocess.run(
-        [*command, f"-compilation-database={database}"], capture_output=True, check=False
+        [*command, f"-compilation-database={database}"], stdout=subprocess.PIPE, check=False
     )
     return {
         job["input-file"]: job["file-deps"]
-        for unit in json.loads(scan.stdout or "{}").get("translation-units", [])
+        for unit in json.loads(scan.stdout)["translation-units"]
         for job in unit["commands"]
     }
 
@@ -87,6 +87,8 @@ def tidy(database: Path, file: str, stamp: Path | None) -> bool:
 def main(stamps: Path, sources: set[Path]) -> int:
     stamps.mkdir(parents=True, exist_ok=True)
     units = load_units(sources)
+    if not units:
+        return 0
     # The first line alone, since the others describe the host.
     version = subprocess.check_output([TIDY[0], "--version"], text=True).splitlines()[0]
 
