@@ -3,8 +3,9 @@ add_library(dm_cli_input line_reader.cc password_input.cc seed_file.cc text_deco
 target_link_libraries(dm_cli_input PUBLIC dm_store PRIVATE PkgConfig::utf8proc)
 
 add_executable(darkmatter
-  apply.cc client.cc command_line.cc enrolment.cc init.cc key.cc main.cc output.cc up.cc)
+  apply.cc client.cc command_line.cc enrolment.cc eval.cc init.cc key.cc main.cc output.cc
+  password.cc status.cc up.cc)
 target_link_libraries(darkmatter PRIVATE
-  dm_cli_input dm_core dm_ledger dm_store absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
+  dm_cli_input dm_client dm_ledger absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS -O1)

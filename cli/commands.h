@@ -8,6 +8,9 @@ namespace darkmatter {
 
 void DeclareInit(Command parent);
 void DeclareUp(Command parent);
+void DeclareStatus(Command parent);
+void DeclareEval(Command parent);
+void DeclarePassword(Command parent);
 void DeclareKey(Command parent);
 void DeclareClient(Command parent);
 void DeclareApply(Command parent);

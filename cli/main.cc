@@ -4,12 +4,16 @@
 #include "cli/output.h"
 #include "core/base/version.h"
 #include "core/kernels/level.h"
+#include "rpc/connection.h"
+#include "rpc/process.h"
 
 namespace darkmatter {
 namespace {
 
 StatusOr<bool> Run(int argc, const char* const* argv) {
   DM_ASSIGN(const SimdLevel level, InitSimd());
+  PrepareProcess();
+  SilenceGrpc();
   CommandLine command_line("An oblivious pseudorandom function service: its client and its tools.",
                            fmt::format("darkmatter {} (simd: {})", Version(), Name(level)),
                            {"export DARKMATTER_HOME=deploy", "darkmatter init", "darkmatter up &",
@@ -17,6 +21,9 @@ StatusOr<bool> Run(int argc, const char* const* argv) {
   const Command root = command_line.root();
   DeclareInit(root);
   DeclareUp(root);
+  DeclareStatus(root);
+  DeclareEval(root);
+  DeclarePassword(root);
   DeclareKey(root);
   DeclareClient(root);
   DeclareApply(root);

@@ -1,2 +1,15 @@
 add_library(dm_password password_record.cc)
 target_link_libraries(dm_password PUBLIC dm_base)
+
+add_library(dm_client
+  client.cc
+  deployment.cc
+  evaluator.cc
+  lot_supply.cc
+  one_server_session.cc
+  passwords.cc
+  pipeline.cc
+  rfc9497_session.cc
+  session.cc
+  session_pool.cc)
+target_link_libraries(dm_client PUBLIC dm_password dm_rpc PRIVATE Boost::headers)

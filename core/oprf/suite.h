@@ -28,6 +28,12 @@ std::string Tag(Suite suite, std::string_view label);
 
 constexpr size_t OutputSize(Suite suite) { return suite == Suite::kRistretto255 ? 64 : 32; }
 
+// Whether an evaluation includes group operations, which take hundreds of times as long as the
+// rest.
+constexpr bool UsesGroup(Suite suite) {
+  return suite == Suite::kHybrid || suite == Suite::kRistretto255;
+}
+
 inline constexpr size_t kMaxInputSize = 65535;
 inline constexpr size_t kMaxTweakSize = 1024;
 

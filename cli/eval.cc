@@ -1,0 +1,84 @@
+// darkmatter eval.
+#include "cli/commands.h"
+#include "cli/line_reader.h"
+#include "cli/output.h"
+#include "client/client.h"
+#include "rpc/process.h"
+#include "store/keys.h"
+
+namespace darkmatter {
+namespace {
+
+struct Options {
+  std::string key = "default";
+  std::optional<std::string> tweak;
+  std::optional<std::string> tweak_hex;
+  bool hex = false;
+  bool local = false;
+  std::optional<std::string> file;
+};
+
+StatusOr<std::string> Tweak(const Options& options) {
+  if (options.tweak && options.tweak_hex) return BadInput("give --tweak or --tweak-hex, not both");
+  std::string tweak = options.tweak.value_or("");
+  if (options.tweak_hex) {
+    tweak.resize(options.tweak_hex->size() / 2);
+    if (!ReadHex(*options.tweak_hex, AsMutableBytes(tweak))) {
+      return BadInput("--tweak-hex takes an even number of hex digits");
+    }
+  }
+  DM_TRY(ValidateTweak(tweak));
+  return tweak;
+}
+
+Status PrintOutputs(const OwnedInputs& /*inputs*/, const Outputs& outputs) {
+  const size_t line_size = 2 * outputs.output_size + 1;
+  SecretVector<char> text(outputs.size() * line_size);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    WriteHex(outputs[i], &text[i * line_size]);
+    text[(i + 1) * line_size - 1] = '\n';
+  }
+  return PrintBytes(text);
+}
+
+StatusOr<std::unique_ptr<Evaluator>> OpenLocal(const Home& home, std::string_view reference) {
+  DM_TRY(RequireFolder(home.server()));
+  DM_ASSIGN(const KeyRing ring, KeyRing::Load(home.server()));
+  DM_ASSIGN(const StoredKey* stored, ring.Find(reference));
+  return LocalEvaluator(stored->name, stored->key, CoreCount());
+}
+
+Status Eval(const Home& home, const Options& options) {
+  DM_ASSIGN(const std::string tweak, Tweak(options));
+  using enum LineReader::Format;
+  DM_ASSIGN(LineReader reader, LineReader::Open(options.file, options.hex ? kHex : kText));
+
+  std::unique_ptr<Client> client;
+  if (!options.local) {
+    DM_ASSIGN(client, Client::Create(home.client()));
+  }
+  DM_ASSIGN(const std::unique_ptr<Evaluator> evaluator,
+            client ? client->Open(options.key) : OpenLocal(home, options.key));
+  return evaluator->EvaluateAll(
+      tweak, [&](size_t most, const std::stop_token& stop) { return reader.Next(most, stop); },
+      PrintOutputs);
+}
+
+}  // namespace
+
+void DeclareEval(Command parent) {
+  Command command = parent.Add("eval", "Evaluate the function on each line, and print it in hex",
+                               {"echo alice@example.com | darkmatter eval",
+                                "darkmatter eval --key bulk --tweak emails-2026 emails.txt",
+                                "darkmatter eval --local --hex inputs.hex"});
+  Options& options = command.Runs(Eval);
+  command.Argument("FILE", options.file, "One input a line; by default, standard input");
+  command.Option("--key", "NAME", options.key, "The key, or NAME@ID for one version of it");
+  command.Option("--tweak", "TEXT", options.tweak,
+                 "Public text that selects an independent function; the server sees it");
+  command.Option("--tweak-hex", "HEX", options.tweak_hex, "The same, as hex digits");
+  command.Flag("--hex", options.hex, "Each line is hex digits");
+  command.Flag("--local", options.local, "Compute from the key files, with no network");
+}
+
+}  // namespace darkmatter

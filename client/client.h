@@ -1,0 +1,59 @@
+// The client of a darkmatter deployment.
+//
+//   DM_ASSIGN(auto client, Client::Create(home / "client"));
+//   DM_ASSIGN(Outputs outputs, client->Evaluate("default", {tweaks, inputs}));
+//
+// Errors: BadInput for the caller's own mistakes, OverQuota, and otherwise "could not check", with
+// a message that names the party at fault. A server can still answer wrongly without detection,
+// unless the key is ristretto255 in a mode with proofs.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/evaluator.h"
+#include "core/base/status.h"
+#include "store/config.h"
+
+namespace darkmatter {
+
+struct Deployment;
+class SessionPool;
+
+// Safe to share between threads, and meant to live long: it keeps streams open with lots fetched
+// ahead, so that a warm evaluation is two round trips to the server and none to the dealer. Every
+// wait has a deadline. It cannot be used across fork.
+class Client {
+ public:
+  // Reads the client's folder. It connects on first use.
+  static StatusOr<std::unique_ptr<Client>> Create(const std::filesystem::path& client_folder);
+  ~Client();
+
+  const std::string& name() const;
+  const ClientConfig& config() const;
+
+  // An evaluator for NAME, NAME@ID or @ID, which keeps to the version of the key that it begins
+  // with. Once it has had an answer it rides out an outage of up to config().retry. It must not
+  // outlive the client.
+  StatusOr<std::unique_ptr<Evaluator>> Open(std::string_view key);
+
+  // Open and Evaluate in one.
+  StatusOr<Outputs> Evaluate(std::string_view key, const Batch& batch);
+
+  // The keys that this client may use.
+  StatusOr<std::vector<KeyInfo>> ListKeys() const;
+
+  // Whether the dealer is there and accepts this client.
+  Status CheckDealer() const;
+
+ private:
+  explicit Client(std::unique_ptr<const Deployment> deployment);
+
+  std::unique_ptr<const Deployment> deployment_;
+  std::unique_ptr<SessionPool> sessions_;
+};
+
+}  // namespace darkmatter

@@ -1,0 +1,98 @@
+#include "client/evaluator.h"
+
+#include <algorithm>
+
+#include "client/pipeline.h"
+#include "core/rfc9497/server.h"
+
+namespace darkmatter {
+namespace {
+
+// The largest part of the batch, from input `first`, that the pace allows.
+Batch NextPart(const Batch& batch, size_t first, const Pace& pace) {
+  const size_t run = batch.inputs_per_tweak();
+  const size_t tweak = first / run;
+  if (run > pace.per_tweak) {
+    return {batch.tweaks.subspan(tweak, 1),
+            batch.inputs.subspan(first, std::min(pace.per_tweak, run - first % run))};
+  }
+  const size_t tweaks = std::min({pace.tweaks, pace.batch / run, batch.tweaks.size() - tweak});
+  return {batch.tweaks.subspan(tweak, tweaks), batch.inputs.subspan(first, tweaks * run)};
+}
+
+class Local final : public Evaluator {
+ public:
+  Local(KeyInfo info, const Pace& pace, std::shared_ptr<const Key> key)
+      : Evaluator(std::move(info), pace), secret_key_(std::move(key)) {}
+
+ private:
+  StatusOr<Outputs> EvaluateBatch(const Batch& batch) override {
+    return secret_key_->Evaluate(batch);
+  }
+
+  std::shared_ptr<const Key> secret_key_;
+};
+
+}  // namespace
+
+Status KeyInfo::ValidateTweak(ByteView tweak) const {
+  if (suite == Suite::kRistretto255 && mode != rfc9497::Mode::kPoprf && !tweak.empty()) {
+    return BadInput("key {} is in mode {}, which takes no tweak; only poprf does", name,
+                    Name(mode));
+  }
+  return darkmatter::ValidateTweak(tweak);
+}
+
+Status Evaluator::Validate(const Batch& batch) const {
+  for (const std::string& tweak : batch.tweaks) DM_TRY(key_.ValidateTweak(tweak));
+  return batch.Validate();
+}
+
+StatusOr<Outputs> Evaluator::Evaluate(const Batch& batch) {
+  DM_TRY(Validate(batch));
+  const size_t count = batch.inputs.size();
+  if (count > 0 && NextPart(batch, 0, pace_).inputs.size() == count) return EvaluateBatch(batch);
+
+  Outputs all = {OutputSize(key_.suite), SecretBytes(count * OutputSize(key_.suite))};
+  size_t next = 0;
+  DM_TRY(RunInOrder(pace_.workers, [&](const std::stop_token& /*stop*/) -> StatusOr<Task> {
+    if (next == count) return Task();
+    const Batch part = NextPart(batch, next, pace_);
+    uint8_t* const place = &all.bytes[next * all.output_size];
+    next += part.inputs.size();
+    return Task([this, part, place]() -> StatusOr<Delivery> {
+      DM_ASSIGN(const Outputs outputs, EvaluateBatch(part));
+      std::ranges::copy(outputs.bytes, place);
+      return Delivery(OkStatus);
+    });
+  }));
+  return all;
+}
+
+Status Evaluator::EvaluateAll(const std::string& tweak, const Source& source, const Sink& sink) {
+  struct Work {
+    OwnedInputs inputs;
+    Outputs outputs;
+  };
+  DM_TRY(key_.ValidateTweak(tweak));
+  return RunInOrder(pace_.workers, [&](const std::stop_token& stop) -> StatusOr<Task> {
+    auto work = std::make_shared<Work>();
+    DM_ASSIGN(work->inputs, source(pace_.per_tweak, stop));
+    if (work->inputs.inputs.empty()) return Task();
+    return Task([&, work]() -> StatusOr<Delivery> {
+      DM_ASSIGN(work->outputs, Evaluate({{&tweak, 1}, work->inputs.inputs}));
+      return Delivery([&sink, work] { return sink(work->inputs, work->outputs); });
+    });
+  });
+}
+
+std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
+                                          size_t workers) {
+  KeyInfo info = {std::move(name), key->id(), key->suite(), Policy::kTrusted};
+  if (key->ristretto() != nullptr) info.mode = key->ristretto()->mode();
+  const size_t batch = UsesGroup(key->suite()) ? 256 : 4096;
+  return std::make_unique<Local>(std::move(info), Pace{batch, batch, batch, workers},
+                                 std::move(key));
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,73 @@
+// One version of one key, ready to evaluate, wherever the key is.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "core/base/status.h"
+#include "core/oprf/batch.h"
+#include "core/oprf/key.h"
+#include "core/oprf/suite.h"
+#include "core/rfc9497/mode.h"
+
+namespace darkmatter {
+
+struct KeyInfo {
+  std::string name;
+  KeyId id{};
+  Suite suite = Suite::kDm256;
+  Policy policy = Policy::kChecked;
+  rfc9497::Mode mode = rfc9497::Mode::kOprf;  // of ristretto255
+
+  // BadInput if the tweak is too long, or the key takes none.
+  Status ValidateTweak(ByteView tweak) const;
+};
+
+// How to cut up work.
+struct Pace {
+  size_t batch = 1;      // the most evaluations in a batch
+  size_t per_tweak = 1;  // the most of those under one tweak
+  size_t tweaks = 1;     // the most tweaks in a batch
+  size_t workers = 1;    // the batches in flight
+};
+
+// Safe to share between threads. Work is cut into batches, several of which are in flight at once.
+class Evaluator {
+ public:
+  // Gives up to `most` more inputs, or none at the end. If it waits, it stops when asked to.
+  using Source = std::function<StatusOr<OwnedInputs>(size_t most, const std::stop_token& stop)>;
+  using Sink = std::function<Status(const OwnedInputs& inputs, const Outputs& outputs)>;
+
+  virtual ~Evaluator() = default;
+
+  const KeyInfo& key() const { return key_; }
+  const Pace& pace() const { return pace_; }
+
+  // All of the outputs, or an error. BadInput is for a batch that is not valid.
+  StatusOr<Outputs> Evaluate(const Batch& batch);
+
+  // Any number of inputs, in constant memory. The sink gets the batches in order, up to the first
+  // that fails. Neither it nor the source is called by two threads at once.
+  Status EvaluateAll(const std::string& tweak, const Source& source, const Sink& sink);
+
+ protected:
+  Evaluator(KeyInfo key, const Pace& pace) : key_(std::move(key)), pace_(pace) {}
+
+  // The batch is valid, not empty, and within the pace.
+  virtual StatusOr<Outputs> EvaluateBatch(const Batch& batch) = 0;
+
+ private:
+  Status Validate(const Batch& batch) const;
+
+  const KeyInfo key_;
+  const Pace pace_;
+};
+
+// For the key's holder: it computes the function directly, with no protocol and no quota.
+std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
+                                          size_t workers);
+
+}  // namespace darkmatter

@@ -1,0 +1,64 @@
+// A conversation with the server about one version of one key.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "client/deployment.h"
+#include "client/evaluator.h"
+#include "darkmatter/v1/oprf.pb.h"
+#include "rpc/connection.h"
+#include "store/names.h"
+
+namespace darkmatter {
+
+// For one thread at a time. After an error it must be destroyed, and its lots go with it.
+class Session {
+ public:
+  // Opens a stream, and speaks whichever protocol the key needs. The deployment must outlive the
+  // session.
+  static StatusOr<std::unique_ptr<Session>> Open(const Deployment& deployment,
+                                                 const KeyReference& reference);
+  virtual ~Session() = default;
+
+  // What was asked for, and what the server made of it.
+  const KeyReference& reference() const { return opening_.reference; }
+  const KeyInfo& key() const { return opening_.key; }
+
+  // Within the limits and quotas of server and dealer. It leaves the workers to the caller.
+  virtual Pace pace() const = 0;
+
+  // The batch is valid, not empty, and within the pace.
+  virtual StatusOr<Outputs> Evaluate(const Batch& batch) = 0;
+
+  // A stream on which the server has answered Open.
+  struct Opening {
+    KeyReference reference;
+    KeyInfo key;
+    v1::Opened opened;
+    Connection connection;
+    std::unique_ptr<Stream> stream;
+  };
+
+ protected:
+  explicit Session(Opening opening) : opening_(std::move(opening)) {}
+
+  // As near to `batch` evaluations as the key's quotas admit.
+  Pace PaceWithinQuotas(size_t batch, size_t tweaks) const;
+
+  StatusOr<v1::EvaluateResponse> Exchange(const v1::EvaluateRequest& request);
+
+  // For the outcome of reading one of the server's messages.
+  template <typename T>
+  StatusOr<T> FromServer(StatusOr<T> result) const {
+    DM_TRY(opening_.connection.endpoint().Blame(result.status()));
+    return result;
+  }
+
+  Opening opening_;
+};
+
+// BadInput if the description is malformed.
+StatusOr<KeyInfo> ReadKeyInfo(const v1::KeyInfo& info);
+
+}  // namespace darkmatter

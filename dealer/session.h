@@ -1,0 +1,32 @@
+// One client's stream at the dealer, with no gRPC in it.
+#pragma once
+
+#include "core/base/secret.h"
+#include "core/base/status.h"
+#include "darkmatter/v1/dealer.pb.h"
+#include "rpc/allowance.h"
+#include "store/client_entry.h"
+
+namespace darkmatter {
+
+// Nothing of a lot outlives its response: the same order twice gives two unrelated lots.
+class DealerSession {
+ public:
+  // The arguments must outlive the session.
+  DealerSession(const Seed& ticket_key, const Limits& limits, Allowance& allowance)
+      : ticket_key_(ticket_key), limits_(limits), allowance_(allowance) {}
+
+  // BadInput for a malformed order, and Overloaded past a limit, both before any work.
+  StatusOr<v1::DealResponse> Handle(const ClientEntry& client, const v1::DealRequest& request);
+
+  // The response has left, so its lots no longer count against the client.
+  void Sent() { unsent_lots_.reset(); }
+
+ private:
+  const Seed& ticket_key_;
+  const Limits& limits_;
+  Allowance& allowance_;
+  Stock::Loan unsent_lots_;
+};
+
+}  // namespace darkmatter

@@ -1,0 +1,54 @@
+// What one client holds at a daemon, so that it can neither exhaust memory nor starve another.
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "core/base/status.h"
+#include "store/config.h"
+
+namespace darkmatter {
+
+// A number of interchangeable things to borrow. Thread-safe.
+class Stock {
+ public:
+  struct GiveBack {
+    size_t count;
+    void operator()(Stock* stock) const;
+  };
+  // Returns what was borrowed when it is destroyed, which must be before the stock is.
+  using Loan = std::unique_ptr<Stock, GiveBack>;
+
+  Stock(std::string_view what, size_t size) : what_(what), size_(size) {}
+
+  // Overloaded unless that many are free now.
+  StatusOr<Loan> Borrow(size_t count = 1);
+
+  // Waits until one is free.
+  Loan Await();
+
+ private:
+  const std::string_view what_;
+  const size_t size_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  size_t lent_ = 0;
+};
+
+struct Allowance {
+  explicit Allowance(const Limits& limits);
+
+  Stock streams;
+  Stock lots;
+  // A message is worked on under one of these. There is one per core, so that a client with many
+  // streams gets no more of the CPU, or of working memory, than one with a few.
+  Stock turns;
+};
+
+// Overloaded if a lot or a batch is larger than the limits allow.
+Status CheckLotSize(const Limits& limits, size_t evaluations);
+
+}  // namespace darkmatter

@@ -1,0 +1,196 @@
+#include "rpc/connection.h"
+
+#include <google/protobuf/message_lite.h>
+#include <grpc/support/log.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/security/credentials.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "store/names.h"
+
+namespace darkmatter {
+namespace {
+
+using google::protobuf::MessageLite;
+using Codec = grpc::SerializationTraits<MessageLite>;
+
+constexpr int kLargestResponse = 65 << 20;  // above any daemon's message_bytes
+
+std::shared_ptr<grpc::ChannelCredentials> Credentials(const Endpoint& endpoint) {
+  if (endpoint.tls == TlsMode::kOff) return grpc::InsecureChannelCredentials();
+  grpc::SslCredentialsOptions options = {.pem_root_certs = endpoint.files.ca};
+  if (endpoint.tls == TlsMode::kMutual) {
+    options.pem_private_key = ByteView(endpoint.files.key).ToString();
+    options.pem_cert_chain = endpoint.files.certificate;
+  }
+  auto credentials = grpc::SslCredentials(options);
+  Wipe(options.pem_private_key);
+  return credentials;
+}
+
+// A peer's message, made safe to print.
+std::string Printable(std::string text) {
+  text.resize(std::min<size_t>(text.size(), 500));
+  std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
+Status FromGrpc(const grpc::Status& status, const grpc::ClientContext& context) {
+  const std::string message = Printable(status.error_message());
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto wait = trailers.find(kRetryAfterTrailer); wait != trailers.end()) {
+    const auto milliseconds = ParseNumber({wait->second.data(), wait->second.size()}, 0, INT64_MAX);
+    if (milliseconds.ok()) return OverQuota(message, std::chrono::milliseconds(*milliseconds));
+  }
+  switch (status.error_code()) {
+    case grpc::OK:
+      return Unavailable("it ended the call early");
+    case grpc::CANCELLED:
+    case grpc::DEADLINE_EXCEEDED:
+    case grpc::INTERNAL:
+    case grpc::UNKNOWN:
+      return Unavailable("the call was cut off ({})", message);
+    default:
+      // gRPC's words for a connection that was never made end in the reason.
+      if (const size_t reason = message.find("last error: "); reason != std::string::npos) {
+        return Unavailable(
+            "cannot connect ({}); check that it is running, and the address and "
+            "tls in config.toml",
+            message.substr(message.find(' ', reason + 12) + 1));
+      }
+      return {static_cast<absl::StatusCode>(status.error_code()), message};
+  }
+}
+
+// The calling thread drives a completion queue of the stream's own, which is what lets each wait
+// have a deadline while the call itself has none.
+class GrpcStream final : public Stream {
+ public:
+  GrpcStream(const Endpoint& endpoint, const std::shared_ptr<grpc::Channel>& channel,
+             std::string_view method, bool unary)
+      : endpoint_(endpoint), unary_(unary) {
+    if (!endpoint.bearer.empty()) {
+      std::string authorization = fmt::format("Bearer {}", ByteView(endpoint.bearer).chars());
+      context_.AddMetadata("authorization", authorization);
+      Wipe(authorization);
+    }
+    context_.set_initial_metadata_corked(
+        true);  // sent with the first request, so no event of its own
+    call_ = grpc::GenericStub(channel).PrepareCall(&context_, std::string(method), &queue_);
+    call_->StartCall(nullptr);
+  }
+
+  ~GrpcStream() override {
+    context_.TryCancel();
+    queue_.Shutdown();
+    void* tag = nullptr;
+    for (bool ok = false; queue_.Next(&tag, &ok);) {
+    }
+  }
+
+  void Send(const MessageLite& request) override {
+    if (!error_.ok()) return;
+    DM_CHECK(!read_.pending);
+    grpc::ByteBuffer bytes;
+    bool owned = false;
+    DM_CHECK(Codec::Serialize(request, &bytes, &owned).ok());
+    if (unary_) {
+      call_->WriteLast(bytes, {}, write_.Start());
+    } else {
+      call_->Write(bytes, write_.Start());
+    }
+    call_->Read(&response_, read_.Start());
+  }
+
+  Status Receive(MessageLite& response) override {
+    if (error_.ok()) error_ = endpoint_.Blame(Await(response));
+    return error_;
+  }
+
+ private:
+  struct Operation {
+    bool pending = false;
+    bool ok = false;
+
+    void* Start() {
+      pending = true;
+      return this;
+    }
+  };
+
+  Status Await(MessageLite& response) {
+    const gpr_timespec deadline =
+        gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
+                     gpr_time_from_seconds(endpoint_.timeout.count(), GPR_TIMESPAN));
+    DM_TRY(Drive(deadline));
+    if (!read_.ok || unary_) {
+      call_->Finish(&status_, finish_.Start());
+      DM_TRY(Drive(deadline));
+      if (!read_.ok || !status_.ok()) return FromGrpc(status_, context_);
+    }
+    if (!Codec::Deserialize(&response_, &response).ok()) return Refused("its answer is malformed");
+    return OkStatus();
+  }
+
+  // Until nothing is pending.
+  Status Drive(gpr_timespec deadline) {
+    while (write_.pending || read_.pending || finish_.pending) {
+      void* tag = nullptr;
+      bool ok = false;
+      if (queue_.AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) {
+        return Unavailable("no answer within {} s", endpoint_.timeout.count());
+      }
+      *static_cast<Operation*>(tag) = {false, ok};
+    }
+    return OkStatus();
+  }
+
+  const Endpoint& endpoint_;
+  const bool unary_;
+  grpc::CompletionQueue queue_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
+  Operation write_, read_, finish_;
+  grpc::ByteBuffer response_;
+  grpc::Status status_;
+  Status error_;
+};
+
+}  // namespace
+
+Status Endpoint::Blame(const Status& error) const {
+  return WithContext(fmt::format("{} at {}", name, address),
+                     error.code() == BadInput.code ? Refused("{}", Message(error)) : error);
+}
+
+Connection::Connection(const Endpoint& endpoint) : endpoint_(endpoint) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kLargestResponse);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // gRPC could repeat a request unseen, and a web proxy in the environment is not meant for this.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  channel_ = grpc::CreateCustomChannel(endpoint.address, Credentials(endpoint), arguments);
+}
+
+std::unique_ptr<Stream> Connection::Open(std::string_view method) const {
+  return std::make_unique<GrpcStream>(endpoint_, channel_, method, false);
+}
+
+Status Connection::Call(std::string_view method, const MessageLite& request,
+                        MessageLite& response) const {
+  GrpcStream call(endpoint_, channel_, method, true);
+  call.Send(request);
+  return call.Receive(response);
+}
+
+void SilenceGrpc() {
+  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,77 @@
+// The calling side of gRPC, with a deadline on every wait. gRPC's own headers stay behind it.
+//
+// Errors begin with the peer's name and address. Those that a new connection might cure (no answer
+// in time, a broken connection) are Unavailable. None is BadInput, which is kept for the caller's
+// own mistakes.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/base/secret.h"
+#include "core/base/status.h"
+#include "store/config.h"
+#include "store/tls.h"
+
+namespace google::protobuf {
+class MessageLite;
+}
+namespace grpc {
+class Channel;
+}
+
+namespace darkmatter {
+
+struct Endpoint {
+  std::string name;  // such as "dealer"
+  std::string address;
+  TlsMode tls = TlsMode::kServer;
+  TlsFiles files;      // unused if TLS is off
+  SecretBytes bearer;  // the token, if there is one
+  std::chrono::seconds timeout{10};
+
+  // The error as one from this peer.
+  Status Blame(const Status& error) const;
+};
+
+// A call on which each request gets one response. For one thread at a time. After an error it is
+// dead; destroying it cancels the call.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  // Returns without waiting for the response, which meanwhile makes its way here. Each Send is
+  // followed by a Receive, which reports any error.
+  virtual void Send(const google::protobuf::MessageLite& request) = 0;
+  virtual Status Receive(google::protobuf::MessageLite& response) = 0;
+};
+
+// A TCP connection of its own, made on first use. So a retry on a new one waits out no backoff, and
+// a login never queues behind a bulk job's messages.
+class Connection {
+ public:
+  // The endpoint must outlive the connection and its streams.
+  explicit Connection(const Endpoint& endpoint);
+
+  const Endpoint& endpoint() const { return endpoint_; }
+
+  // Methods are named as "/package.Service/Method".
+  std::unique_ptr<Stream> Open(std::string_view method) const;
+  Status Call(std::string_view method, const google::protobuf::MessageLite& request,
+              google::protobuf::MessageLite& response) const;
+
+ private:
+  const Endpoint& endpoint_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+// The trailer in which a server gives the wait of OverQuota, in milliseconds.
+inline constexpr const char* kRetryAfterTrailer = "retry-after-ms";
+
+// For a program's main: drops gRPC's own log lines, which repeat the errors that it returns, unless
+// GRPC_VERBOSITY asks for them.
+void SilenceGrpc();
+
+}  // namespace darkmatter

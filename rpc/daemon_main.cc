@@ -1,0 +1,53 @@
+#include "rpc/daemon_main.h"
+
+#include <CLI/CLI.hpp>
+
+#include "core/base/version.h"
+#include "core/kernels/level.h"
+#include "rpc/connection.h"
+#include "rpc/process.h"
+
+namespace darkmatter {
+namespace {
+
+Status Run(const DaemonProgram& program, int argc, const char* const* argv) {
+  DM_ASSIGN(const SimdLevel level, InitSimd());
+  DaemonFlags flags;
+  std::string home;
+  CLI::App app(program.summary, program.name);
+  app.set_version_flag("--version",
+                       fmt::format("{} {} (simd: {})", program.name, Version(), Name(level)));
+  app.add_option("--home", home, "The home; by default, DARKMATTER_HOME")->type_name("DIR");
+  app.add_option("--listen", flags.listen, "Listen here, whatever config.toml says")
+      ->type_name("HOST:PORT");
+  app.add_flag("--allow-insecure", flags.allow_insecure,
+               "Listen beyond loopback even though tls = \"off\"");
+  app.add_flag("--check", flags.check, "Exit 0 if the one that is running is healthy, else 3");
+  app.footer(
+      fmt::format("It prints \"ready\" once it listens, and stops on SIGINT or SIGTERM.\n\n"
+                  "Examples:\n  {0} --home deploy\n  {0} --home deploy --listen 0.0.0.0:7700\n"
+                  "  {0} --home deploy --check",
+                  program.name));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return OkStatus();
+  } catch (const CLI::ParseError& error) {
+    return BadInput("{}; see --help", error.what());
+  }
+  DM_ASSIGN(flags.home, FindHome(home));
+  PrepareProcess();
+  SilenceGrpc();
+  return program.run(flags);
+}
+
+}  // namespace
+
+int DaemonMain(const DaemonProgram& program, int argc, const char* const* argv) {
+  const Status status = Run(program, argc, argv);
+  if (!status.ok()) fmt::print(stderr, "{}: {}\n", program.name, Message(status));
+  return ExitCode(status);
+}
+
+}  // namespace darkmatter

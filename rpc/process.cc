@@ -1,0 +1,22 @@
+#include "rpc/process.h"
+
+#include <malloc.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+namespace darkmatter {
+
+size_t CoreCount() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+void PrepareProcess() {
+  const rlimit none = {0, 0};
+  setrlimit(RLIMIT_CORE, &none);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_ARENA_MAX, static_cast<int>(2 * CoreCount()));
+}
+
+}  // namespace darkmatter

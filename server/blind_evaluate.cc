@@ -1,0 +1,33 @@
+#include "server/blind_evaluate.h"
+
+#include "core/rfc9497/server.h"
+#include "rpc/allowance.h"
+#include "rpc/messages.h"
+
+namespace darkmatter {
+
+StatusOr<v1::BlindEvaluateResponse> BlindEvaluate(Keeper& keeper, const ClientEntry& client,
+                                                  const v1::BlindEvaluateRequest& request) {
+  DM_ASSIGN(const StoredKey key, keeper.Find(client, request.key()));
+  const rfc9497::Server* server = key.key->ristretto();
+  if (server == nullptr) {
+    return Refused("key {} is {}, which is served by Evaluate", key.name, Name(key.key->suite()));
+  }
+  DM_TRY(ValidateTweak(request.info()));
+  DM_ASSIGN(const size_t count, rfc9497::CountElements(request.blinded_elements()));
+  if (count == 0 || count > kMaxBlindedElements) {
+    return BadInput("a call takes from 1 to {} elements, not {}", kMaxBlindedElements, count);
+  }
+  DM_TRY(CheckLotSize(keeper.limits(), count));
+  DM_TRY(keeper.Charge(client, key, {&request.info(), 1}, count));
+
+  DM_ASSIGN(rfc9497::Evaluation evaluation,
+            server->BlindEvaluate(request.blinded_elements(), request.info()));
+  v1::BlindEvaluateResponse response;
+  response.set_evaluated_elements(std::move(evaluation.elements));
+  response.set_proof(std::move(evaluation.proof));
+  response.set_key_id(ByteView(key.key->id()).ToString());
+  return response;
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,12 @@
+// The server's RFC 9497 call, with no gRPC in it.
+#pragma once
+
+#include "server/keeper.h"
+
+namespace darkmatter {
+
+// Charges the client's quotas, with `info` as the tweak, and then evaluates.
+StatusOr<v1::BlindEvaluateResponse> BlindEvaluate(Keeper& keeper, const ClientEntry& client,
+                                                  const v1::BlindEvaluateRequest& request);
+
+}  // namespace darkmatter
