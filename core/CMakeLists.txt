@@ -25,7 +25,8 @@ add_library(dm_core
   oprf/suite.cc
   primitives/input_expander.cc
   primitives/prg.cc
-  primitives/sha256.cc)
+  primitives/sha256.cc
+  split/key_share.cc)
 target_link_libraries(dm_core PUBLIC dm_base dm_rfc9497 OpenSSL::Crypto PRIVATE PkgConfig::highway)
 # SHA256_CTX is deprecated, but its replacement cannot be copied without allocating.
 target_compile_definitions(dm_core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
