@@ -3,12 +3,12 @@ target_link_libraries(dm_password PUBLIC dm_base)
 
 add_library(dm_client
   client.cc
-  deployment.cc
   evaluator.cc
   lot_supply.cc
   one_server_session.cc
   passwords.cc
   pipeline.cc
+  profile.cc
   rfc9497_session.cc
   session.cc
   session_pool.cc)

@@ -43,21 +43,21 @@ size_t Workers(const ClientConfig& config) {
 
 }  // namespace
 
-Client::Client(std::unique_ptr<const Deployment> deployment)
-    : deployment_(std::move(deployment)),
+Client::Client(std::unique_ptr<const Profile> profile)
+    : profile_(std::move(profile)),
       sessions_(std::make_unique<SessionPool>(
-          [this](const KeyReference& key) { return Session::Open(*deployment_, key); },
-          deployment_->config.timeout)) {}
+          [this](const KeyReference& key) { return Session::Open(*profile_, key); },
+          profile_->config.timeout)) {}
 
 Client::~Client() = default;
 
 StatusOr<std::unique_ptr<Client>> Client::Create(const std::filesystem::path& client_folder) {
-  DM_ASSIGN(Deployment deployment, Deployment::Load(client_folder));
-  return std::unique_ptr<Client>(new Client(std::make_unique<Deployment>(std::move(deployment))));
+  DM_ASSIGN(Profile profile, Profile::Load(client_folder));
+  return std::unique_ptr<Client>(new Client(std::make_unique<Profile>(std::move(profile))));
 }
 
-const std::string& Client::name() const { return deployment_->client_name; }
-const ClientConfig& Client::config() const { return deployment_->config; }
+const std::string& Client::name() const { return profile_->client_name; }
+const ClientConfig& Client::config() const { return profile_->config; }
 
 StatusOr<std::unique_ptr<Evaluator>> Client::Open(std::string_view key) {
   DM_ASSIGN(const KeyReference reference, ParseKeyReference(key));
@@ -77,7 +77,7 @@ StatusOr<Outputs> Client::Evaluate(std::string_view key, const Batch& batch) {
 }
 
 StatusOr<std::vector<KeyInfo>> Client::ListKeys() const {
-  const Endpoint& server = deployment_->server;
+  const Endpoint& server = profile_->server;
   v1::ListKeysResponse response;
   DM_TRY(Connection(server).Call("/darkmatter.v1.Oprf/ListKeys", v1::ListKeysRequest(), response));
   std::vector<KeyInfo> keys;
@@ -89,6 +89,6 @@ StatusOr<std::vector<KeyInfo>> Client::ListKeys() const {
   return keys;
 }
 
-Status Client::CheckDealer() const { return LotSupply::Open(*deployment_, {}).status(); }
+Status Client::CheckDealer() const { return LotSupply::Open(*profile_, {}).status(); }
 
 }  // namespace darkmatter

@@ -20,7 +20,7 @@
 
 namespace darkmatter {
 
-struct Deployment;
+struct Profile;
 class SessionPool;
 
 // Safe to share between threads, and meant to live long: it keeps streams open with lots fetched
@@ -50,9 +50,9 @@ class Client {
   Status CheckDealer() const;
 
  private:
-  explicit Client(std::unique_ptr<const Deployment> deployment);
+  explicit Client(std::unique_ptr<const Profile> profile);
 
-  std::unique_ptr<const Deployment> deployment_;
+  std::unique_ptr<const Profile> profile_;
   std::unique_ptr<SessionPool> sessions_;
 };
 

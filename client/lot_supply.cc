@@ -20,18 +20,17 @@ bool Fits(const SuppliedLot& lot, size_t tweaks, size_t inputs) {
 
 }  // namespace
 
-LotSupply::LotSupply(const Deployment& deployment, v1::LotOrder order)
-    : deployment_(deployment),
-      connection_(deployment.dealer),
+LotSupply::LotSupply(const Profile& profile, v1::LotOrder order)
+    : profile_(profile),
+      connection_(profile.dealer),
       stream_(connection_.Open("/darkmatter.v1.Dealer/Deal")) {
   order.set_client_nonce(RandomBytes(kClientNonceSize));
   order.set_serial(1);
   *request_.mutable_order() = std::move(order);
 }
 
-StatusOr<std::unique_ptr<LotSupply>> LotSupply::Open(const Deployment& deployment,
-                                                     v1::LotOrder order) {
-  std::unique_ptr<LotSupply> supply(new LotSupply(deployment, std::move(order)));
+StatusOr<std::unique_ptr<LotSupply>> LotSupply::Open(const Profile& profile, v1::LotOrder order) {
+  std::unique_ptr<LotSupply> supply(new LotSupply(profile, std::move(order)));
   supply->stream_->Send(v1::DealRequest());
   DM_TRY(supply->Collect());
   return supply;
@@ -75,12 +74,12 @@ Status LotSupply::Collect() {
   DM_TRY(stream_->Receive(response));
   limits_ = response.limits();
   if (static_cast<uint32_t>(response.lots_size()) != request_.count()) {
-    return deployment_.dealer.Blame(Refused("it sent the wrong number of lots"));
+    return profile_.dealer.Blame(Refused("it sent the wrong number of lots"));
   }
   v1::LotOrder order = request_.order();
   for (v1::Lot& lot : *response.mutable_lots()) {
-    StatusOr<SecretBytes> part = OpenClientPart(*deployment_.dealer_key, order, lot.sealed());
-    DM_TRY(deployment_.dealer.Blame(part.status()));
+    StatusOr<SecretBytes> part = OpenClientPart(*profile_.dealer_key, order, lot.sealed());
+    DM_TRY(profile_.dealer.Blame(part.status()));
     ready_.push_back({order.key_masks(), order.evaluations_per_mask(), *std::move(part),
                       std::move(*lot.mutable_tickets())});
     order.set_serial(order.serial() + 1);

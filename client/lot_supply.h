@@ -5,7 +5,7 @@
 #include <deque>
 #include <memory>
 
-#include "client/deployment.h"
+#include "client/profile.h"
 #include "darkmatter/v1/dealer.pb.h"
 #include "rpc/connection.h"
 
@@ -24,9 +24,8 @@ struct SuppliedLot {
 class LotSupply {
  public:
   // Connects, and learns the dealer's limits. `order` has all but the client's nonce, the serial
-  // and the shape. The deployment must outlive the supply.
-  static StatusOr<std::unique_ptr<LotSupply>> Open(const Deployment& deployment,
-                                                   v1::LotOrder order);
+  // and the shape. The profile must outlive the supply.
+  static StatusOr<std::unique_ptr<LotSupply>> Open(const Profile& profile, v1::LotOrder order);
 
   const v1::Limits& limits() const { return limits_; }
 
@@ -35,12 +34,12 @@ class LotSupply {
   StatusOr<SuppliedLot> Take(size_t tweaks, size_t inputs, size_t lot_bytes);
 
  private:
-  LotSupply(const Deployment& deployment, v1::LotOrder order);
+  LotSupply(const Profile& profile, v1::LotOrder order);
 
   void Order(size_t tweaks, size_t inputs, size_t count);
   Status Collect();
 
-  const Deployment& deployment_;
+  const Profile& profile_;
   Connection connection_;
   std::unique_ptr<Stream> stream_;
   v1::Limits limits_;

@@ -74,14 +74,14 @@ class OneServerSession final : public Session {
 
 }  // namespace
 
-StatusOr<std::unique_ptr<Session>> NewOneServerSession(const Deployment& deployment,
+StatusOr<std::unique_ptr<Session>> NewOneServerSession(const Profile& profile,
                                                        Session::Opening opening) {
   v1::LotOrder order;
   *order.mutable_server_nonces() = opening.opened.nonces();
   order.set_suite(opening.opened.key().suite());
   order.set_policy(opening.opened.key().policy());
   order.set_flow(v1::FLOW_ONE_SERVER);
-  DM_ASSIGN(std::unique_ptr<LotSupply> lots, LotSupply::Open(deployment, std::move(order)));
+  DM_ASSIGN(std::unique_ptr<LotSupply> lots, LotSupply::Open(profile, std::move(order)));
   return std::make_unique<OneServerSession>(std::move(opening), std::move(lots));
 }
 

@@ -5,7 +5,7 @@
 
 namespace darkmatter {
 
-StatusOr<std::unique_ptr<Session>> NewOneServerSession(const Deployment& deployment,
+StatusOr<std::unique_ptr<Session>> NewOneServerSession(const Profile& profile,
                                                        Session::Opening opening);
 
 }  // namespace darkmatter

@@ -52,9 +52,9 @@ StatusOr<KeyInfo> ReadKeyInfo(const v1::KeyInfo& info) {
   return key;
 }
 
-StatusOr<std::unique_ptr<Session>> Session::Open(const Deployment& deployment,
+StatusOr<std::unique_ptr<Session>> Session::Open(const Profile& profile,
                                                  const KeyReference& reference) {
-  Opening opening = {.reference = reference, .connection = Connection(deployment.server)};
+  Opening opening = {.reference = reference, .connection = Connection(profile.server)};
   opening.stream = opening.connection.Open("/darkmatter.v1.Oprf/Evaluate");
   v1::EvaluateRequest request;
   request.mutable_open()->set_key(reference.name +
@@ -65,12 +65,12 @@ StatusOr<std::unique_ptr<Session>> Session::Open(const Deployment& deployment,
 
   opening.opened = response.opened();
   StatusOr<KeyInfo> key = ReadOpened(opening.opened, reference);
-  DM_TRY(deployment.server.Blame(key.status()));
+  DM_TRY(profile.server.Blame(key.status()));
   opening.key = *std::move(key);
-  DM_TRY(CheckPin(deployment.folder, opening.key, opening.opened.key().public_key()));
+  DM_TRY(CheckPin(profile.folder, opening.key, opening.opened.key().public_key()));
 
   if (opening.key.suite == Suite::kRistretto255) return NewRfc9497Session(std::move(opening));
-  return NewOneServerSession(deployment, std::move(opening));
+  return NewOneServerSession(profile, std::move(opening));
 }
 
 Pace Session::PaceWithinQuotas(size_t batch, size_t tweaks) const {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "client/deployment.h"
 #include "client/evaluator.h"
+#include "client/profile.h"
 #include "darkmatter/v1/oprf.pb.h"
 #include "rpc/connection.h"
 #include "store/names.h"
@@ -15,9 +15,9 @@ namespace darkmatter {
 // For one thread at a time. After an error it must be destroyed, and its lots go with it.
 class Session {
  public:
-  // Opens a stream, and speaks whichever protocol the key needs. The deployment must outlive the
+  // Opens a stream, and speaks whichever protocol the key needs. The profile must outlive the
   // session.
-  static StatusOr<std::unique_ptr<Session>> Open(const Deployment& deployment,
+  static StatusOr<std::unique_ptr<Session>> Open(const Profile& profile,
                                                  const KeyReference& reference);
   virtual ~Session() = default;
 

@@ -1,11 +1,11 @@
-#include "client/deployment.h"
+#include "client/profile.h"
 
 #include "store/credential.h"
 #include "store/home.h"
 
 namespace darkmatter {
 
-StatusOr<Deployment> Deployment::Load(const Path& client_folder) {
+StatusOr<Profile> Profile::Load(const Path& client_folder) {
   DM_TRY(RequireFolder(client_folder));
   DM_ASSIGN(const ClientConfig config, LoadClientConfig(client_folder));
   DM_ASSIGN(const ClientCredential credential, ClientCredential::Load(client_folder));
@@ -21,11 +21,11 @@ StatusOr<Deployment> Deployment::Load(const Path& client_folder) {
     return made;
   };
 
-  Deployment deployment = {client_folder, config, credential.name(),
-                           endpoint("server", config.server, kServerParty),
-                           endpoint("dealer", config.dealer, kDealerParty)};
-  *deployment.dealer_key = credential.SharedKey(kDealerParty);
-  return deployment;
+  Profile profile = {client_folder, config, credential.name(),
+                     endpoint("server", config.server, kServerParty),
+                     endpoint("dealer", config.dealer, kDealerParty)};
+  *profile.dealer_key = credential.SharedKey(kDealerParty);
+  return profile;
 }
 
 }  // namespace darkmatter

@@ -8,9 +8,9 @@
 
 namespace darkmatter {
 
-struct Deployment {
+struct Profile {
   // BadInput if a file is missing or damaged.
-  static StatusOr<Deployment> Load(const Path& client_folder);
+  static StatusOr<Profile> Load(const Path& client_folder);
 
   Path folder;
   ClientConfig config;
