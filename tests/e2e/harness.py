@@ -15,11 +15,11 @@ import os
 import random
 import re
 import shutil
-import signal
 import socket
 import subprocess
 import time
 from pathlib import Path
+from signal import SIGABRT, SIGBUS, SIGCONT, SIGFPE, SIGILL, SIGKILL, SIGSEGV, SIGTERM
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("DARKMATTER_BIN", ROOT / "build/bin")).resolve()
@@ -179,15 +179,15 @@ class Daemon:
     def signal(self, number):
         self.process.send_signal(number)
 
-    def stop(self, number=signal.SIGTERM):
+    def stop(self, number=SIGTERM):
         """Signals it, and returns its exit code."""
         self.signal(number)
-        self.signal(signal.SIGCONT)
+        self.signal(SIGCONT)
         return self.wait()
 
     def kill(self):
         if self.running:
-            self.stop(signal.SIGKILL)
+            self.stop(SIGKILL)
 
     def restart(self, *flags, env=None):
         assert self.stop() == 0, self.log
@@ -283,7 +283,7 @@ class Deployment(Home):
         for daemon in self._daemons:
             if daemon.process:
                 print(f"--- {' '.join(daemon.command)}\n{daemon.log[-4000:]}")
-        crashes = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGILL, -signal.SIGFPE}
+        crashes = {-SIGSEGV, -SIGABRT, -SIGBUS, -SIGILL, -SIGFPE}
         for daemon in self._daemons:
             assert not daemon.process or daemon.process.returncode not in crashes, daemon.log
 
@@ -301,7 +301,7 @@ class Deployment(Home):
     def stop(self):
         running = [daemon for daemon in self.daemons if daemon.running]
         for daemon in running:
-            daemon.signal(signal.SIGTERM)
+            daemon.signal(SIGTERM)
         for daemon in running:
             assert daemon.wait() == 0, daemon.log
         return self
