@@ -21,10 +21,9 @@ struct VerifyOptions {
 
 Status Hash(const Home& home, const HashOptions& options) {
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
-  const std::vector<std::string>& keys = client->config().password_keys;
-  const std::string key = options.key.value_or(keys.empty() ? "passwords" : keys.front());
-  DM_ASSIGN(const SecretBytes password, ReadPassword({.is_new = true, .binary = options.binary}));
-  DM_ASSIGN(const std::string record, HashPassword(*client, key, password, options.user));
+  DM_ASSIGN(const SecretBytes password, ReadPassword({.is_new = true}));
+  const PasswordHasher hasher(*client, {options.key.value_or(""), options.binary});
+  DM_ASSIGN(const std::string record, hasher.Hash(password, options.user));
   return Print("{}\n", record);
 }
 
@@ -36,8 +35,9 @@ std::string_view Trimmed(std::string_view record) {
 StatusOr<bool> Verify(const Home& home, const VerifyOptions& options) {
   DM_ASSIGN(const PasswordRecord record, PasswordRecord::Parse(Trimmed(options.record)));
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
-  DM_ASSIGN(const SecretBytes password, ReadPassword({.binary = true}));
-  DM_ASSIGN(const bool match, VerifyPassword(*client, record, password, options.user));
+  DM_ASSIGN(const SecretBytes password, ReadPassword({}));
+  DM_ASSIGN(const bool match,
+            PasswordHasher(*client).Verify(record.ToString(), password, options.user));
   if (!match) PrintError("the password does not match");
   return match;
 }

@@ -1,11 +1,9 @@
 #include "cli/password_input.h"
 
 #include <termios.h>
-#include <utf8proc.h>
 
 #include <array>
 #include <csignal>
-#include <optional>
 
 #include "cli/text_decoder.h"
 #include "client/password_record.h"
@@ -16,8 +14,8 @@ namespace {
 
 constexpr const char* kSource = "standard input";
 
-// Beyond this, no decoding and composing can bring a password within its limit.
-constexpr size_t kMaxRawSize = 8 * kMaxPasswordSize;
+// Beyond this, no decoding can bring a password within its limit.
+constexpr size_t kMaxRawSize = 4 * kMaxPasswordSize;
 
 // Linux silently drops what is typed past this.
 constexpr size_t kTerminalLineSize = 4096;
@@ -90,19 +88,6 @@ void DropLineEnd(SecretBytes& text) {
   if (chars.ends_with('\n')) text.resize(text.size() - (chars.ends_with("\r\n") ? 2 : 1));
 }
 
-// Nothing if the text is not UTF-8. utf8proc_map would leave copies in memory that it frees.
-std::optional<SecretBytes> ToNfc(ByteView text) {
-  constexpr auto kNfc = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE);
-  const auto count = utf8proc_decompose(text.data(), std::ssize(text), nullptr, 0, kNfc);
-  if (count < 0) return std::nullopt;
-  SecretVector<utf8proc_int32_t> buffer(count + 1, 0);  // Re-encoding in place adds a NUL.
-  utf8proc_decompose(text.data(), std::ssize(text), buffer.data(), count, kNfc);
-  const auto size = utf8proc_reencode(buffer.data(), count, kNfc);
-  DM_CHECK(size >= 0);
-  const ByteView bytes = AsBytes(buffer);
-  return SecretBytes(bytes.begin(), bytes.begin() + size);
-}
-
 }  // namespace
 
 StatusOr<SecretBytes> ReadPassword(const PasswordInput& input) {
@@ -113,14 +98,6 @@ StatusOr<SecretBytes> ReadPassword(const PasswordInput& input) {
   // Broken UTF-16 stays as it is, and its mark then fails as UTF-8.
   if (auto decoded = DecodeText(password); decoded.ok()) password = *std::move(decoded);
   DropLineEnd(password);
-  if (std::optional<SecretBytes> normal = ToNfc(password)) {
-    password = *std::move(normal);
-  } else if (!input.binary) {
-    return BadInput(
-        "the password is not valid UTF-8; convert it, or give --binary to take its "
-        "bytes as they are");
-  }
-
   if (password.size() > kMaxPasswordSize) return TooLong();
   if (input.is_new && password.empty()) return BadInput("the password is empty");
   return password;

@@ -12,16 +12,13 @@ struct PasswordInput {
   int fd = STDIN_FILENO;
   // The password is being chosen: it may not be empty, and a terminal asks for it twice.
   bool is_new = false;
-  // Bytes that are not text are taken as they are, instead of refused. Text is treated the same
-  // either way, so a check can always set this, however the record was made.
-  bool binary = false;
 };
 
 // On a terminal: one line, prompted for on standard error and typed without echo. The terminal is
 // restored even if a signal ends the program. Otherwise: all of the input, through a TextDecoder,
-// less one final LF or CRLF. The result is UTF-8 in Unicode NFC, and may hold NUL.
+// less one final LF or CRLF. The result may hold NUL, and need not be UTF-8.
 //
-// BadInput, with nothing of the password, if it is over kMaxPasswordSize bytes or is not text.
+// BadInput, with nothing of the password, if it is over kMaxPasswordSize bytes.
 StatusOr<SecretBytes> ReadPassword(const PasswordInput& input);
 
 }  // namespace darkmatter

@@ -1,5 +1,6 @@
-add_library(dm_password password_record.cc)
-target_link_libraries(dm_password PUBLIC dm_base)
+add_library(dm_password password_record.cc password_schemes.cc password_text.cc)
+target_link_libraries(dm_password
+  PUBLIC dm_base PRIVATE dm_text OpenSSL::Crypto PkgConfig::argon2 PkgConfig::xcrypt)
 
 add_library(dm_client
   client.cc

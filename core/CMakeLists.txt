@@ -4,6 +4,7 @@ set_source_files_properties(base/version.cc PROPERTIES
   COMPILE_DEFINITIONS DARKMATTER_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(rfc9497)
+add_subdirectory(text)
 
 add_library(dm_core
   algebra/bits.cc

@@ -30,7 +30,7 @@ StatusOr<std::string> Piped(const std::string& bytes, PasswordInput input = {}) 
   return Read(input);
 }
 
-TEST(PipedPassword, LosesOneLineEndAndAMarkAndIsComposed) {
+TEST(PipedPassword, LosesOneLineEndAndAMarkAndNothingElse) {
   for (const auto& [bytes, password] : std::vector<std::pair<std::string, std::string>>{
            {"", ""},
            {" p w \r\n", " p w "},
@@ -39,18 +39,10 @@ TEST(PipedPassword, LosesOneLineEndAndAMarkAndIsComposed) {
            {"p\0w\n"s, "p\0w"s},
            {"\xef\xbb\xbfpw\n", "pw"},
            {"\xff\xfep\0w\0\r\0\n\0"s, "pw"},
-           {"e\u0301\u212b", "\u00e9\u00c5"},
-           {"\u1112\u1161\u11ab", "\ud55c"},
-           {"\ufb01\u00ad", "\ufb01\u00ad"}}) {  // NFC, not NFKC.
+           {"e\u0301", "e\u0301"},
+           {"caf\xe9\r\n", "caf\xe9"},
+           {"\xff\xfeodd", "\xff\xfeodd"}}) {
     EXPECT_EQ(Must(Piped(bytes)), password);
-    EXPECT_EQ(Must(Piped(bytes, {.binary = true})), password);
-  }
-}
-
-TEST(PipedPassword, MustBeTextUnlessBinary) {
-  for (const std::string bytes : {"caf\xe9", "\xc0\x80", "\xed\xa0\x80", "\xff\xfeodd"}) {
-    EXPECT_TRUE(Fails(Piped(bytes), BadInput, "--binary"));
-    EXPECT_EQ(Must(Piped(bytes + "\r\n", {.binary = true})), bytes);
   }
 }
 

@@ -1,0 +1,39 @@
+// What the spellings of password hashes share: numbers, base64, and a cursor to read them with.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/base/bytes.h"
+#include "core/base/secret.h"
+
+namespace darkmatter {
+
+// Standard base64, with no padding.
+std::string ToBase64(ByteView bytes);
+
+// Reads from left to right. Each step that gives a bool takes what it reads, or else gives false.
+class HashCursor {
+ public:
+  explicit HashCursor(std::string_view text) : rest_(text) {}
+
+  bool Literal(std::string_view text);
+
+  // Decimal, with no sign or leading zero.
+  bool Number(uint32_t& value);
+
+  // Only what ToBase64 gives: enough to fill `out`, or all that there is.
+  bool Base64(MutableBytes out);
+  bool AllBase64(SecretBytes& out);
+
+  // All up to the next `end`, or the end of the text.
+  std::string_view Until(char end);
+
+  std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace darkmatter
