@@ -1,0 +1,9 @@
+find_package(benchmark CONFIG REQUIRED)
+
+add_library(dm_bench measure.cc)
+target_link_libraries(dm_bench PUBLIC dm_core benchmark::benchmark)
+
+add_executable(oprf_bench heap_meter.cc ladder.cc oprf_bench.cc protocols.cc weak_prf.cc)
+target_link_libraries(oprf_bench PRIVATE dm_bench dm_wire)
+# The paper's rungs get the compiler's best.
+set_source_files_properties(ladder.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/kernels/kernels.h"
+
 namespace darkmatter {
 
 Bits Ring::Multiply(const Bits& factors, Bits elements) const {

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "core/algebra/bits.h"
-#include "core/kernels/kernels.h"
+#include "core/kernels/modulus.h"
 
 namespace darkmatter {
 

@@ -9,14 +9,9 @@
 #include <cstdint>
 
 #include "core/kernels/level.h"
+#include "core/kernels/modulus.h"
 
 namespace darkmatter {
-
-// The polynomial X^(64 * words) + tail over Z2. `words` is 1, 4 or 5, and `tail` is below 2^32.
-struct Modulus {
-  size_t words;
-  uint64_t tail;
-};
 
 // X^64 + X^4 + X^3 + X + 1: the field of the proof's tags.
 inline constexpr Modulus kTagField = {1, 0x1b};

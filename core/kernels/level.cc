@@ -10,14 +10,13 @@
 namespace darkmatter {
 namespace {
 
-constexpr std::array kLevels = {SimdLevel::kPortable, SimdLevel::kAvx2, SimdLevel::kAvx512};
+constexpr std::array kLevels = {SimdLevel::kPortable, SimdLevel::kNeon, SimdLevel::kAvx2,
+                                SimdLevel::kAvx512};
 
 StatusOr<SimdLevel> Cap() {
   const char* variable = std::getenv("DARKMATTER_SIMD");
   const std::string_view name = variable == nullptr ? "" : variable;
   if (name.empty()) return kLevels.back();
-  // Another architecture's level allows none of this one's vector code.
-  if (name == "neon") return SimdLevel::kPortable;
   for (const SimdLevel level : kLevels) {
     if (name == Name(level)) return level;
   }
@@ -33,7 +32,8 @@ std::atomic<const Kernels*>& Active() {
 }  // namespace
 
 std::string_view Name(SimdLevel level) {
-  constexpr std::array<std::string_view, kLevels.size()> kNames = {"portable", "avx2", "avx512"};
+  constexpr std::array<std::string_view, kLevels.size()> kNames = {"portable", "neon", "avx2",
+                                                                   "avx512"};
   return kNames.at(static_cast<size_t>(level));
 }
 

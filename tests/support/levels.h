@@ -33,10 +33,16 @@ class AtEachLevel : public testing::TestWithParam<SimdLevel> {
 inline constexpr std::array<size_t, 23> kBatchSizes = {
     0, 1, 2, 3, 4, 5, 7, 8, 9, 31, 32, 33, 63, 64, 65, 255, 256, 257, 511, 512, 513, 576, 1031};
 
+// Those of this architecture, so that one which the CPU lacks is skipped visibly.
+#ifdef __aarch64__
+inline constexpr std::array kTestedLevels = {SimdLevel::kPortable, SimdLevel::kNeon};
+#else
+inline constexpr std::array kTestedLevels = {SimdLevel::kPortable, SimdLevel::kAvx2,
+                                             SimdLevel::kAvx512};
+#endif
+
 }  // namespace darkmatter
 
-#define DM_TEST_AT_EACH_LEVEL(fixture)                                             \
-  INSTANTIATE_TEST_SUITE_P(                                                        \
-      Levels, fixture,                                                             \
-      testing::Values(SimdLevel::kPortable, SimdLevel::kAvx2, SimdLevel::kAvx512), \
-      [](const auto& test) { return std::string(Name(test.param)); })
+#define DM_TEST_AT_EACH_LEVEL(fixture)                                        \
+  INSTANTIATE_TEST_SUITE_P(Levels, fixture, testing::ValuesIn(kTestedLevels), \
+                           [](const auto& test) { return std::string(Name(test.param)); })
