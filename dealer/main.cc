@@ -1,8 +1,7 @@
 // darkmatter-dealer: hands out correlated randomness.
 #include "darkmatter/v1/dealer.grpc.pb.h"
 #include "dealer/session.h"
-#include "rpc/gate.h"
-#include "rpc/listener.h"
+#include "rpc/serve.h"
 #include "store/ticket_key.h"
 
 namespace darkmatter {
@@ -30,13 +29,14 @@ Status RunDealer(const DaemonFlags& flags) {
   const Path folder = flags.home.dealer();
   DM_TRY(RequireFolder(folder));
   DM_ASSIGN(const DaemonConfig config, LoadDealerConfig(folder));
-  DM_ASSIGN(const Listener listener, Listener::Create(folder, config, flags));
-  if (flags.check) return listener.Check();
+  DM_ASSIGN(const std::unique_ptr<Listener> listener, Listener::Create(folder, config, flags));
+  if (flags.check) return listener->Check();
 
   DM_ASSIGN(const Guarded<Seed> ticket_key, LoadTicketKey(folder));
-  Gate gate(folder, config);
+  const ClientRegistry clients(folder);
+  Gate gate(config, AuthenticateClients(clients));
   DealerService service(gate, *ticket_key, config.limits);
-  return listener.Serve(gate, {&service});
+  return Serve(*listener, gate, {.services = {{v1::Dealer::service_full_name(), &service}}});
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "core/base/random.h"
 #include "rpc/messages.h"
+#include "rpc/metrics.h"
 #include "rpc/tickets.h"
 
 namespace darkmatter {
@@ -33,6 +34,7 @@ StatusOr<v1::DealResponse> DealerSession::Handle(const ClientEntry& client,
     lot.set_sealed(SealClientPart(client.shared_key, order, Deal(spec, RandomSeed(), server_seed)));
     *lot.add_tickets() = SealTicket(ticket_key_, terms, server_seed);
   }
+  metrics::CountLots(request.count());
   return response;
 }
 

@@ -26,6 +26,11 @@ Stock::Loan Stock::Await() {
   return Loan(this, {1});
 }
 
+size_t Stock::lent() const {
+  const std::lock_guard lock(mutex_);
+  return lent_;
+}
+
 Allowance::Allowance(const Limits& limits)
     : streams("streams", limits.streams),
       lots("outstanding lots", limits.lots),

@@ -30,10 +30,12 @@ class Stock {
   // Waits until one is free.
   Loan Await();
 
+  size_t lent() const;
+
  private:
   const std::string_view what_;
   const size_t size_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable returned_;
   size_t lent_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "rpc/daemon_main.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "core/base/version.h"
 #include "core/kernels/level.h"
@@ -20,14 +21,20 @@ Status Run(const DaemonProgram& program, int argc, const char* const* argv) {
   app.add_option("--home", home, "The home; by default, DARKMATTER_HOME")->type_name("DIR");
   app.add_option("--listen", flags.listen, "Listen here, whatever config.toml says")
       ->type_name("HOST:PORT");
+  if (program.has_index) {
+    app.add_option("--index", flags.number, "Which of a split key's servers this is; by default, 1")
+        ->type_name("N")
+        ->check(CLI::Range(1, 8).description(""));
+  }
   app.add_flag("--allow-insecure", flags.allow_insecure,
                "Listen beyond loopback even though tls = \"off\"");
-  app.add_flag("--check", flags.check, "Exit 0 if the one that is running is healthy, else 3");
-  app.footer(
-      fmt::format("It prints \"ready\" once it listens, and stops on SIGINT or SIGTERM.\n\n"
-                  "Examples:\n  {0} --home deploy\n  {0} --home deploy --listen 0.0.0.0:7700\n"
-                  "  {0} --home deploy --check",
-                  program.name));
+  app.add_flag("--check", flags.check, "Exit 0 if the one that is running is ready, else 3");
+  app.footer(fmt::format(
+      "It prints \"ready\" once it listens. On SIGHUP it reloads its keys, clients and\n"
+      "certificate. On SIGINT or SIGTERM it finishes the batches in progress and stops.\n\n"
+      "Examples:\n  {0} --home deploy\n  {0} --home deploy --listen 0.0.0.0:7700\n"
+      "  {0} --home deploy --check",
+      program.name));
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
@@ -38,6 +45,9 @@ Status Run(const DaemonProgram& program, int argc, const char* const* argv) {
   }
   DM_ASSIGN(flags.home, FindHome(home));
   PrepareProcess();
+  RaiseFileLimit();
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGHUP, SIG_IGN);  // until there is something to reload
   SilenceGrpc();
   return program.run(flags);
 }

@@ -11,6 +11,7 @@ namespace darkmatter {
 
 struct DaemonFlags {
   Home home;
+  size_t number = 1;            // of the server, from 1
   std::string listen;           // replaces the configuration's, unless it is empty
   bool allow_insecure = false;  // to listen beyond loopback without TLS
   bool check = false;           // to ask the running daemon whether it is healthy
@@ -20,6 +21,7 @@ struct DaemonProgram {
   std::string name;
   std::string summary;
   std::function<Status(const DaemonFlags&)> run;
+  bool has_index = false;
 };
 
 // Parses the arguments, runs the program, reports its error, and returns the exit code.

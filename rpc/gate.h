@@ -1,5 +1,5 @@
-// What every call to a daemon passes through: authentication, the client's allowance, and the end
-// of streams that have gone quiet.
+// What every call to a daemon passes through: authentication, the client's allowance, the audit of
+// refusals, and the end of streams that have gone quiet.
 #pragma once
 
 #include <grpcpp/server_context.h>
@@ -15,7 +15,7 @@
 
 #include "core/base/status.h"
 #include "rpc/allowance.h"
-#include "store/clients.h"
+#include "rpc/authenticator.h"
 #include "store/config.h"
 
 namespace darkmatter {
@@ -23,12 +23,13 @@ namespace darkmatter {
 // Thread-safe. Each call has a thread of its own, which sleeps while it waits for the client.
 class Gate {
  public:
-  Gate(const Path& party_folder, DaemonConfig config);
+  Gate(DaemonConfig config, Authenticator authenticate)
+      : config_(std::move(config)), authenticate_(std::move(authenticate)) {}
 
   // Answers one request with `handle(client)`, which gives a StatusOr<Response>.
   template <typename Response, typename Handler>
   grpc::Status Answer(grpc::ServerContext& context, Response& response, const Handler& handle) {
-    Call call(*this, context);
+    Call call(*this, context, Response::descriptor()->name());
     return call.Finish([&]() -> Status {
       DM_TRY(call.Admit());
       DM_ASSIGN(response, call.Work(handle));
@@ -37,12 +38,13 @@ class Gate {
   }
 
   // Answers each request of a stream with `session.Handle(client, request)`, until the client has
-  // done or there is an error. The session comes from `begin(allowance)`, and is told by `Sent()`
-  // when a response has left.
+  // done or there is an error. The session comes from `begin(allowance)`. If it has these members,
+  // `Sent()` is called when a response has left, and `mid_batch()` says that it must not be
+  // drained.
   template <typename Request, typename Response, typename Begin>
   grpc::Status Converse(grpc::ServerContext& context,
                         grpc::ServerReaderWriter<Response, Request>& stream, const Begin& begin) {
-    Call call(*this, context);
+    Call call(*this, context, Response::descriptor()->name());
     return call.Finish([&]() -> Status {
       DM_TRY(call.Admit());
       auto session = begin(call.allowance());
@@ -52,20 +54,31 @@ class Gate {
         }));
         if (!stream.Write(response)) break;
         if constexpr (requires { session.Sent(); }) session.Sent();
+        if constexpr (requires { session.mid_batch(); }) {
+          if (session.mid_batch()) continue;
+        }
+        if (!call.Rest()) return kDrained;
       }
       return OkStatus();
     }());
   }
 
-  // Cancels the calls that have waited for their clients, to write or to read, for too long.
-  void CancelIdleCalls();
+  // From now on each stream ends as soon as it is between batches.
+  void Drain() { draining_ = true; }
+
+  // Cancels the calls that have waited too long for their clients, to write or to read, and brings
+  // the metrics up to date. Returns how many calls there are.
+  size_t Sweep();
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  static const Status kDrained;
+
   class Call {
    public:
-    Call(Gate& gate, grpc::ServerContext& context) : gate_(gate), context_(context) {}
+    // A method's response is named after it.
+    Call(Gate& gate, grpc::ServerContext& context, std::string_view response_name);
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
     ~Call();
@@ -77,32 +90,40 @@ class Gate {
     // The client is authenticated afresh, so that revoking it ends its open streams too.
     template <typename Handler>
     auto Work(const Handler& handle) -> decltype(handle(std::declval<const ClientEntry&>())) {
+      const Clock::time_point start = BeginWork();
       const Stock::Loan turn = allowance_->turns.Await();
-      DM_ASSIGN(const std::shared_ptr<const ClientEntry> client, Authenticate());
-      waiting_since_ = Clock::time_point::max();
+      DM_ASSIGN(const std::shared_ptr<const ClientEntry> client, gate_.authenticate_(credentials_));
       auto result = handle(*client);
-      waiting_since_ = Clock::now();
+      EndWork(start);
       return result;
     }
 
-    // Logs an error, and puts it in gRPC's terms.
+    // Notes that the call is between batches. False if it should therefore end.
+    bool Rest();
+
+    // Logs and counts a refusal, and puts it in gRPC's terms.
     grpc::Status Finish(const Status& status);
 
    private:
     friend class Gate;
 
-    StatusOr<std::shared_ptr<const ClientEntry>> Authenticate() const;
+    Clock::time_point BeginWork();
+    void EndWork(Clock::time_point start);
 
     Gate& gate_;
     grpc::ServerContext& context_;
+    const std::string_view method_;
+    Credentials credentials_;
     std::string client_name_;
     Allowance* allowance_ = nullptr;
     Stock::Loan stream_;
     std::atomic<Clock::time_point> waiting_since_ = Clock::now();
+    std::atomic<bool> resting_ = true;
   };
 
   const DaemonConfig config_;
-  const ClientRegistry clients_;
+  const Authenticator authenticate_;
+  std::atomic<bool> draining_ = false;
   std::mutex mutex_;
   std::map<std::string, Allowance> allowances_;  // only of clients that have authenticated
   std::set<Call*> calls_;

@@ -1,39 +1,50 @@
-// A daemon's port, from start to shutdown.
+// A daemon's port: where it is, how it is protected, and gRPC's settings for it.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/base/status.h"
 #include "rpc/daemon_main.h"
+#include "rpc/latest.h"
 #include "store/address.h"
 #include "store/config.h"
 #include "store/tls.h"
 
 namespace grpc {
+class Server;
 class Service;
-}
+}  // namespace grpc
 
 namespace darkmatter {
 
-class Gate;
+class Reflection;
 
 class Listener {
  public:
   // BadInput for damaged TLS files, or an address beyond loopback with neither TLS nor the flag.
-  static StatusOr<Listener> Create(const Path& party_folder, const DaemonConfig& config,
-                                   const DaemonFlags& flags);
+  static StatusOr<std::unique_ptr<Listener>> Create(const Path& party_folder,
+                                                    const DaemonConfig& config,
+                                                    const DaemonFlags& flags);
 
-  // Serves these and gRPC's health service, prints "ready", and returns on SIGINT or SIGTERM.
-  // Unavailable if the port cannot be had.
-  Status Serve(Gate& gate, const std::vector<grpc::Service*>& services) const;
+  const DaemonConfig& config() const { return config_; }
 
-  // Asks the daemon that is serving this address whether it is healthy.
+  // Reads the TLS files again, for the connections to come. On an error the old ones stay.
+  Status LoadTls();
+
+  // Serves these, with gRPC's health service. Unavailable if the port cannot be had. The listener
+  // must outlive the server.
+  StatusOr<std::unique_ptr<grpc::Server>> Start(const std::vector<grpc::Service*>& services,
+                                                Reflection& reflection) const;
+
+  // Asks the daemon that is serving this address whether it is ready.
   Status Check() const;
 
  private:
+  Path folder_;
   Address address_;
   DaemonConfig config_;
-  TlsFiles files_;
+  Latest<TlsFiles> files_;
 };
 
 }  // namespace darkmatter

@@ -4,24 +4,41 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <cerrno>
+#include <nlohmann/json.hpp>
 
 namespace darkmatter {
 namespace {
 
-void Log(spdlog::level::level_enum level, std::string_view message) {
+void Log(spdlog::level::level_enum level, std::string_view event, std::string_view message,
+         LogFields fields) {
   static spdlog::logger logger = [] {
-    spdlog::logger made(program_invocation_short_name,
-                        std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made.set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %n %l: %v", spdlog::pattern_time_type::utc);
+    spdlog::logger made("", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+    made.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v)",
+                     spdlog::pattern_time_type::utc);
     return made;
   }();
-  logger.log(level, spdlog::string_view_t(message));
+  nlohmann::ordered_json line = {{"program", program_invocation_short_name}, {"event", event}};
+  for (const auto& [name, value] : fields) {
+    if (!value.empty()) line[std::string(name)] = value;
+  }
+  line["message"] = message;
+  const std::string text =
+      line.dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+  logger.log(level, text.substr(1));  // the pattern has opened the object
 }
 
 }  // namespace
 
-void LogInfo(std::string_view message) { Log(spdlog::level::info, message); }
-void LogWarning(std::string_view message) { Log(spdlog::level::warn, message); }
-void LogError(std::string_view message) { Log(spdlog::level::err, message); }
+void LogInfo(std::string_view event, std::string_view message, LogFields fields) {
+  Log(spdlog::level::info, event, message, fields);
+}
+
+void LogWarning(std::string_view event, std::string_view message, LogFields fields) {
+  Log(spdlog::level::warn, event, message, fields);
+}
+
+void LogError(std::string_view event, std::string_view message, LogFields fields) {
+  Log(spdlog::level::err, event, message, fields);
+}
 
 }  // namespace darkmatter

@@ -19,4 +19,11 @@ void PrepareProcess() {
   mallopt(M_ARENA_MAX, static_cast<int>(2 * CoreCount()));
 }
 
+void RaiseFileLimit() {
+  rlimit files = {};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 }  // namespace darkmatter

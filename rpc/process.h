@@ -13,4 +13,7 @@ size_t CoreCount();
 // them.
 void PrepareProcess();
 
+// Lets the process open as many files as it may ask for. The usual 1,024 are too few connections.
+void RaiseFileLimit();
+
 }  // namespace darkmatter

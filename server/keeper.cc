@@ -25,7 +25,8 @@ StatusOr<std::unique_ptr<Keeper>> Keeper::Open(const Path& folder, const ServerC
   keeper->limits_ = config.limits;
   DM_ASSIGN(keeper->ticket_key_, LoadTicketKey(folder));
   DM_ASSIGN(keeper->keys_, KeyFolder::Open(folder, [](const Status& error) {
-              LogError(fmt::format("still serving the keys as they were: {}", Message(error)));
+              LogError("reload_failed",
+                       fmt::format("still serving the keys as they were: {}", Message(error)));
             }));
   if (keeper->keys_->Current()->keys().empty()) {
     return BadInput("{} holds no key; restore it from a backup, or run `darkmatter key new`",
@@ -34,7 +35,9 @@ StatusOr<std::unique_ptr<Keeper>> Keeper::Open(const Path& folder, const ServerC
   DM_ASSIGN(keeper->ledger_, Ledger::Open({.redis_url = config.redis.value_or(""),
                                            .state_dir = config.state_dir,
                                            .tweaks_per_client = config.max_tweaks,
-                                           .warn = LogWarning}));
+                                           .warn = [](const std::string& message) {
+                                             LogWarning("key_wearing_out", message);
+                                           }}));
   return keeper;
 }
 
@@ -91,10 +94,10 @@ Status Keeper::Charge(const ClientEntry& client, const StoredKey& key,
 }
 
 void Keeper::RecordFalseProof(const ClientEntry& client, const StoredKey& key) {
-  LogError(
-      fmt::format("client {} sent a false proof for key {}, and may be after the key "
-                  "(false proofs since the start: {})",
-                  client.name, key.name, ++false_proofs_));
+  LogError("failed_proof",
+           fmt::format("client {} sent a false proof for key {}, and may be after the key "
+                       "(false proofs since the start: {})",
+                       client.name, key.name, ++false_proofs_));
 }
 
 }  // namespace darkmatter

@@ -1,7 +1,6 @@
 // darkmatter-server: holds the keys, and evaluates under them.
 #include "darkmatter/v1/oprf.grpc.pb.h"
-#include "rpc/gate.h"
-#include "rpc/listener.h"
+#include "rpc/serve.h"
 #include "server/blind_evaluate.h"
 #include "server/session.h"
 
@@ -42,13 +41,14 @@ Status RunServer(const DaemonFlags& flags) {
   const Path folder = flags.home.server();
   DM_TRY(RequireFolder(folder));
   DM_ASSIGN(const ServerConfig config, LoadServerConfig(folder));
-  DM_ASSIGN(const Listener listener, Listener::Create(folder, config, flags));
-  if (flags.check) return listener.Check();
+  DM_ASSIGN(const std::unique_ptr<Listener> listener, Listener::Create(folder, config, flags));
+  if (flags.check) return listener->Check();
 
   DM_ASSIGN(const std::unique_ptr<Keeper> keeper, Keeper::Open(folder, config));
-  Gate gate(folder, config);
+  const ClientRegistry clients(folder);
+  Gate gate(config, AuthenticateClients(clients));
   OprfService service(gate, *keeper);
-  return listener.Serve(gate, {&service});
+  return Serve(*listener, gate, {.services = {{v1::Oprf::service_full_name(), &service}}});
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ class ServerSession {
   // After an error the session must be destroyed, which takes its lots with it.
   StatusOr<v1::EvaluateResponse> Handle(const ClientEntry& client, v1::EvaluateRequest request);
 
+  bool mid_batch() const { return !bound_.empty(); }
+
  private:
   struct BoundLot {
     Stock::Loan loan;

@@ -1,0 +1,18 @@
+#include "rpc/authenticator.h"
+
+namespace darkmatter {
+
+Status Credentials::RequireCertificateOf(std::string_view party) const {
+  if (!certificate_name || *certificate_name == party) return OkStatus();
+  return Unauthenticated("the TLS certificate is not that of {}", party);
+}
+
+Authenticator AuthenticateClients(const ClientRegistry& clients) {
+  return [&clients](const Credentials& shown) -> StatusOr<std::shared_ptr<const ClientEntry>> {
+    DM_ASSIGN(std::shared_ptr<const ClientEntry> client, clients.Authenticate(shown.bearer));
+    DM_TRY(shown.RequireCertificateOf(client->name));
+    return client;
+  };
+}
+
+}  // namespace darkmatter

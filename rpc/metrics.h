@@ -1,0 +1,44 @@
+// The daemons' Prometheus metrics (docs/operations.md). A label's value is a fixed word or the name
+// or id of a key in the server's folder, never text that a caller chose. All is thread-safe.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/base/status.h"
+#include "store/address.h"
+
+namespace darkmatter::metrics {
+
+// One of a few fixed words for why a call was refused.
+std::string_view Reason(const Status& refusal);
+
+void CountEvaluations(const std::string& key, size_t count);
+void CountLots(size_t count);
+void CountRefusal(const Status& refusal);
+void CountFailedProof();
+void CountReload(bool ok);
+void TimeRequest(std::string_view method, std::chrono::duration<double> time);
+
+void SetLoad(size_t streams, size_t outstanding_lots);
+void SetReady(bool ready);
+void SetCertificateExpiry(std::chrono::system_clock::time_point time);
+
+struct KeyUse {
+  std::string key;
+  std::string id;
+  double fraction;  // of the evaluations that one key may ever serve
+};
+// Replaces the whole list.
+void SetKeyUse(std::span<const KeyUse> keys);
+
+// Serves /metrics over plain HTTP for as long as the result is held. Unavailable if it cannot
+// listen.
+StatusOr<std::shared_ptr<void>> Export(const Address& address);
+
+}  // namespace darkmatter::metrics

@@ -1,0 +1,153 @@
+#include "rpc/serve.h"
+
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/server.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <optional>
+#include <thread>
+#include <utility>
+
+// Asio needs <utility> before it.
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include "rpc/log.h"
+#include "rpc/metrics.h"
+#include "rpc/reflection.h"
+
+namespace darkmatter {
+namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
+
+// Runs an action now, and then over and over, on the thread that runs `events`.
+class Routine {
+ public:
+  Routine(asio::io_context& events, std::chrono::milliseconds pause, std::function<void()> action)
+      : timer_(events), pause_(pause), action_(std::move(action)) {
+    Run();
+  }
+
+ private:
+  void Run() {
+    action_();
+    timer_.expires_after(pause_);
+    timer_.async_wait([this](const boost::system::error_code& cancelled) {
+      if (!cancelled) Run();
+    });
+  }
+
+  asio::steady_timer timer_;
+  const std::chrono::milliseconds pause_;
+  const std::function<void()> action_;
+};
+
+// Keeps the health service true. It has a thread of its own, since a check may wait for Redis.
+class Readiness {
+ public:
+  Readiness(grpc::HealthCheckServiceInterface& health, const Duties& duties)
+      : health_(health),
+        duties_(duties),
+        routine_(events_, 1s, [this] { Check(); }),
+        thread_([this] { events_.run(); }) {}
+  ~Readiness() { Stop(); }
+
+  void Stop() { events_.stop(); }
+
+ private:
+  void Check() {
+    const Status status = duties_.check();
+    if (std::exchange(ready_, status.ok()) == status.ok()) return;
+    if (status.ok()) {
+      LogInfo("ready", "serving");
+    } else {
+      LogError("not_ready", Message(status));
+    }
+    metrics::SetReady(status.ok());
+    health_.SetServingStatus("", status.ok());
+    for (const auto& [name, service] : duties_.services)
+      health_.SetServingStatus(name, status.ok());
+  }
+
+  grpc::HealthCheckServiceInterface& health_;
+  const Duties& duties_;
+  std::optional<bool> ready_;
+  asio::io_context events_;
+  Routine routine_;
+  std::jthread thread_;
+};
+
+void Reload(Listener& listener, const Duties& duties) {
+  std::vector<Status> outcomes = {listener.LoadTls()};
+  for (const auto& reload : duties.reloads) outcomes.push_back(reload());
+  std::erase(outcomes, OkStatus());
+  metrics::CountReload(outcomes.empty());
+  if (outcomes.empty()) LogInfo("reload", "reloaded");
+  for (const Status& error : outcomes) {
+    LogError("reload_failed", fmt::format("keeping what was loaded before: {}", Message(error)));
+  }
+}
+
+void Drain(grpc::Server& server, Gate& gate, std::chrono::seconds limit) {
+  LogInfo("stop", "draining");
+  metrics::SetReady(false);
+  server.GetHealthCheckService()->Shutdown();
+  gate.Drain();
+
+  // Shutdown closes the port at once, and cancels what is left at its deadline.
+  const auto overdue = std::chrono::steady_clock::now() + limit + 1s;
+  const std::future<void> stopped = std::async(
+      std::launch::async, [&] { server.Shutdown(std::chrono::system_clock::now() + limit); });
+  for (auto busy = std::chrono::steady_clock::now();
+       stopped.wait_for(10ms) != std::future_status::ready;) {
+    const auto now = std::chrono::steady_clock::now();
+    if (gate.Sweep() > 0) busy = now;
+    // It would also wait for each idle connection to acknowledge, which a quiet client never does.
+    if (now - busy > 50ms) grpc_server_cancel_all_calls(server.c_server());
+    if (now > overdue) {
+      LogError("stop", "a call is stuck; exiting without it");
+      std::_Exit(0);  // whatever must last is on the disk before it is used
+    }
+  }
+}
+
+}  // namespace
+
+Status Serve(Listener& listener, Gate& gate, const Duties& duties) {
+  asio::io_context events;
+  asio::signal_set signals(events, SIGINT, SIGTERM, SIGHUP);
+  std::function<void(const boost::system::error_code&, int)> on_signal =
+      [&](const boost::system::error_code& /*never*/, int signal) {
+        if (signal != SIGHUP) return events.stop();
+        Reload(listener, duties);
+        signals.async_wait(on_signal);
+      };
+  signals.async_wait(on_signal);
+
+  std::vector<grpc::Service*> services;
+  services.reserve(duties.services.size());
+  for (const auto& [name, service] : duties.services) services.push_back(service);
+  Reflection reflection;
+  DM_ASSIGN(const std::unique_ptr<grpc::Server> server, listener.Start(services, reflection));
+  Readiness readiness(*server->GetHealthCheckService(), duties);
+  Routine sweep(events, 250ms, [&] {
+    gate.Sweep();
+    reflection.CancelOldCalls();
+  });
+
+  std::puts("ready");
+  std::fflush(stdout);
+  events.run();
+
+  readiness.Stop();
+  Drain(*server, gate, 10s);
+  return OkStatus();
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,29 @@
+// A daemon's life, from "ready" to its exit (docs/operations.md).
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "rpc/gate.h"
+#include "rpc/listener.h"
+
+namespace darkmatter {
+
+// What differs between the daemons.
+struct Duties {
+  // Full names, for the health service.
+  std::vector<std::pair<std::string, grpc::Service*>> services;
+  // Each reads some files again on SIGHUP. On an error it must keep what it had.
+  std::vector<std::function<Status()>> reloads;
+  // Whether the daemon can serve now. It is asked every second, and may be slow.
+  std::function<Status()> check = OkStatus;
+};
+
+// Prints "ready" once it listens, and serves until SIGINT or SIGTERM. It then takes no new calls,
+// lets the batches in progress finish, and returns within the configured time. Unavailable if a
+// port cannot be had.
+Status Serve(Listener& listener, Gate& gate, const Duties& duties);
+
+}  // namespace darkmatter
