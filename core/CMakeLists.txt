@@ -13,6 +13,8 @@ add_library(dm_core
   algebra/trits.cc
   algebra/z3_matrix.cc
   gates/convert.cc
+  gates/supply.cc
+  gates/wire.cc
   kernels/kernels.cc
   kernels/level.cc
   oprf/batch.cc
@@ -40,3 +42,20 @@ set_source_files_properties(kernels/kernels.cc PROPERTIES COMPILE_DEFINITIONS
 foreach(target dm_base dm_core)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 endforeach()
+
+# Protocols on secret shares, and the service's protocols for a split key.
+add_library(dm_shared
+  shared/party.cc
+  shared/replicated.cc
+  shared/wprf.cc
+  split/client_batch.cc
+  split/dealer_flow.cc
+  split/local_run.cc
+  split/lot.cc
+  split/plan.cc
+  split/post.cc
+  split/query.cc
+  split/replicated_flow.cc
+  split/server_batch.cc)
+target_link_libraries(dm_shared PUBLIC dm_core)
+target_compile_options(dm_shared PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)

@@ -1,5 +1,7 @@
 #include "core/gates/convert.h"
 
+#include "core/gates/supply.h"
+
 namespace darkmatter {
 
 // Where ŵ is 0 the share is r. Where it is 1 the share is 2·r = -r, and at the leader 1 - r.
@@ -18,6 +20,38 @@ Trits Convert2To3(Role role, const Bits& masked, Trits mask_share) {
     }
   }
   return mask_share;
+}
+
+Trits DrawConvert2To3(Supply& supply, const Bits& mask) {
+  return supply.ShareTrits(mask.rows(), mask.width(), [&] { return Trits::FromBits(mask); });
+}
+
+Bits Convert3To2(Role role, const Trits& masked, Convert3To2Masks masks) {
+  for (const Bits* mask : {&masks.u, &masks.v}) {
+    DM_CHECK(masked.rows() == mask->rows() && masked.width() == mask->width());
+  }
+  const std::span<const uint64_t> ones = masked.ones.words();
+  const std::span<const uint64_t> twos = masked.twos.words();
+  const std::span<uint64_t> u = masks.u.words();
+  const std::span<const uint64_t> v = masks.v.words();
+  const uint64_t constant = role == Role::kLeader ? ~uint64_t{0} : 0;
+  for (size_t i = 0; i < u.size(); ++i) {
+    u[i] = (constant & ~(ones[i] | twos[i])) ^ (u[i] & ~ones[i]) ^ (v[i] & ~twos[i]);
+  }
+  masks.u.ClearSpareBits();
+  return std::move(masks.u);
+}
+
+// u says that x̃ is 1, and v that it is 0.
+Convert3To2Masks DrawConvert3To2(Supply& supply, const Trits& mask) {
+  const auto is_zero = [&] {
+    Bits zero = mask.ones ^ mask.twos;
+    for (uint64_t& word : zero.words()) word = ~word;
+    zero.ClearSpareBits();
+    return zero;
+  };
+  return {supply.ShareBits(mask.rows(), mask.width(), [&] { return mask.ones; }),
+          supply.ShareBits(mask.rows(), mask.width(), is_zero)};
 }
 
 }  // namespace darkmatter

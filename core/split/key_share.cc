@@ -9,6 +9,17 @@
 namespace darkmatter::split {
 namespace {
 
+// The first half of HMAC-SHA-512.
+Seed Mac(const Seed& key, ByteView message) {
+  Seed mac;
+  crypto_auth_hmacsha512256(mac.data(), message.data(), message.size(), key.data());
+  return mac;
+}
+
+Seed Derive(Suite suite, const Seed& seed, std::string_view label) {
+  return Mac(seed, Tag(suite, label) + '\0');
+}
+
 StatusOr<std::unique_ptr<const DarkMatterKey>> Admit(
     Suite suite, size_t index, const Seed& seed, std::span<const SeedFingerprint> fingerprints) {
   if (Fingerprint(suite, seed) != fingerprints[index]) {
@@ -29,25 +40,28 @@ Bits AsShare(const DarkMatterKey& key, size_t index, std::span<const std::string
 
 }  // namespace
 
+Status ValidateServers(size_t servers, bool replicated) {
+  if (servers < kMinServers || servers > kMaxServers) {
+    return BadInput("a key is split among {} to {} servers, not {}", kMinServers, kMaxServers,
+                    servers);
+  }
+  if (replicated && servers != kReplicatedServers) {
+    return BadInput("working without a dealer takes {} servers, not {}", kReplicatedServers,
+                    servers);
+  }
+  return OkStatus();
+}
+
 SeedFingerprint Fingerprint(Suite suite, const Seed& seed) {
-  static_assert(sizeof seed == crypto_auth_hmacsha512256_KEYBYTES);
-  const std::string message = Tag(suite, "id") + '\0';
-  SeedFingerprint fingerprint;
-  // This is the first half of HMAC-SHA-512.
-  crypto_auth_hmacsha512256(fingerprint.data(), ByteView(message).data(), message.size(),
-                            seed.data());
   // Safe: a one-way function of the seed, made to be published.
-  return Declassified(fingerprint);
+  return Declassified<SeedFingerprint>(Derive(suite, seed, "id"));
 }
 
 StatusOr<KeyId> SplitKeyId(Suite suite, std::span<const SeedFingerprint> fingerprints) {
   if (suite == Suite::kRistretto255) {
     return BadInput("a ristretto255 key cannot be split; hybrid can");
   }
-  if (fingerprints.size() < kMinServers || fingerprints.size() > kMaxServers) {
-    return BadInput("a key is split among {} to {} servers, not {}", kMinServers, kMaxServers,
-                    fingerprints.size());
-  }
+  DM_TRY(ValidateServers(fingerprints.size(), false));
   for (size_t i = 0; i < fingerprints.size(); ++i) {
     const size_t first = std::ranges::find(fingerprints, fingerprints[i]) - fingerprints.begin();
     if (first != i) {
@@ -77,14 +91,12 @@ StatusOr<std::shared_ptr<const KeyShare>> KeyShare::Create(
   DM_ASSIGN(const KeyId id, SplitKeyId(suite, fingerprints));
   const size_t servers = fingerprints.size();
   if (index >= servers) return BadInput("there is no server {} of {}", index + 1, servers);
-  if (next_seed && servers != kReplicatedServers) {
-    return BadInput("working without a dealer takes {} servers, not {}", kReplicatedServers,
-                    servers);
-  }
+  DM_TRY(ValidateServers(servers, next_seed.has_value()));
   std::shared_ptr<KeyShare> share(new KeyShare(suite, id, index, fingerprints));
   DM_ASSIGN(share->own_, Admit(suite, index, seed, fingerprints));
   if (next_seed) {
     DM_ASSIGN(share->next_, Admit(suite, (index + 1) % servers, *next_seed, fingerprints));
+    *share->pair_keys_ = {Derive(suite, seed, "pair"), Derive(suite, *next_seed, "pair")};
   }
   return std::shared_ptr<const KeyShare>(std::move(share));
 }
@@ -99,5 +111,15 @@ Bits KeyShare::NextWeakKeys(std::span<const std::string> tweaks) const {
 }
 
 rfc9497::Scalar KeyShare::GroupKey(ByteView tweak) const { return own_->GroupKey(tweak); }
+
+Seed KeyShare::SeedWithPrevious(ByteView batch) const {
+  DM_CHECK(replicated());
+  return Mac((*pair_keys_)[0], batch);
+}
+
+Seed KeyShare::SeedWithNext(ByteView batch) const {
+  DM_CHECK(replicated());
+  return Mac((*pair_keys_)[1], batch);
+}
 
 }  // namespace darkmatter::split

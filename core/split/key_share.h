@@ -28,6 +28,9 @@ inline constexpr size_t kMinServers = 2;
 inline constexpr size_t kMaxServers = 8;
 inline constexpr size_t kReplicatedServers = 3;
 
+// BadInput unless a key can be split among that many.
+Status ValidateServers(size_t servers, bool replicated);
+
 // f_i: the public name of a seed, within a suite.
 using SeedFingerprint = std::array<uint8_t, 32>;
 
@@ -65,6 +68,11 @@ class KeyShare {
   // s_i, for hybrid's RFC 9497 half.
   rfc9497::Scalar GroupKey(ByteView tweak) const;
 
+  // A secret for one batch that only this server and that neighbour can derive. The share must be
+  // replicated, and `batch` must never repeat.
+  Seed SeedWithPrevious(ByteView batch) const;
+  Seed SeedWithNext(ByteView batch) const;
+
  private:
   KeyShare(Suite suite, const KeyId& id, size_t index,
            std::span<const SeedFingerprint> fingerprints);
@@ -76,6 +84,7 @@ class KeyShare {
   // A seed gives the same K and scalar as a share that it would give as a whole key.
   std::unique_ptr<const DarkMatterKey> own_;
   std::unique_ptr<const DarkMatterKey> next_;
+  Guarded<std::array<Seed, 2>> pair_keys_;  // from the own seed and the next
 };
 
 }  // namespace split

@@ -1,0 +1,69 @@
+#include "core/gates/supply.h"
+
+namespace darkmatter {
+
+Supply Supply::ForDealer(std::vector<Tape*> tapes) {
+  DM_CHECK(tapes.size() >= 2);
+  return {true, Role::kLeader, std::move(tapes), {}};
+}
+
+Supply Supply::ForParty(Role role, Tape& tape, ByteView corrections) {
+  return {false, role, {&tape}, corrections};
+}
+
+template <typename Value>
+Value Supply::Random(Value (Tape::*draw)(size_t, size_t), size_t rows, size_t width) {
+  Value sum = (tapes_[0]->*draw)(rows, width);
+  for (Tape* tape : std::span(tapes_).subspan(1)) sum = std::move(sum) + (tape->*draw)(rows, width);
+  return sum;
+}
+
+template <typename Value, typename Take>
+Value Supply::Share(Value (Tape::*draw)(size_t, size_t), Take take, size_t rows, size_t width,
+                    const std::function<Value()>& value) {
+  if (dealer_) {
+    Value correction = value();
+    for (Tape* follower : std::span(tapes_).subspan(1)) {
+      correction = std::move(correction) - (follower->*draw)(rows, width);
+    }
+    AppendValue(written_, correction);
+    return {};
+  }
+  if (role_ == Role::kFollower) return Random(draw, rows, width);
+  StatusOr<Value> correction = (reader_.*take)(rows, width, "corrections");
+  status_.Update(correction.status());
+  return correction.ok() ? *std::move(correction) : Value();
+}
+
+Bits Supply::RandomBits(size_t rows, size_t width) { return Random(&Tape::DrawBits, rows, width); }
+
+Trits Supply::RandomTrits(size_t rows, size_t width) {
+  return Random(&Tape::DrawTrits, rows, width);
+}
+
+Bits Supply::ShareBits(size_t rows, size_t width, const std::function<Bits()>& value) {
+  return Share(&Tape::DrawBits, &MessageReader::TakeBits, rows, width, value);
+}
+
+Trits Supply::ShareTrits(size_t rows, size_t width, const std::function<Trits()>& value) {
+  return Share(&Tape::DrawTrits, &MessageReader::TakeTrits, rows, width, value);
+}
+
+Status Supply::Finish() const { return status_.ok() ? reader_.Finish() : status_; }
+
+std::vector<SecretBytes> DealParts(std::span<const Seed> seeds,
+                                   const std::function<void(Supply&)>& draw) {
+  std::vector<SeedTape> tapes(seeds.begin(), seeds.end());
+  std::vector<Tape*> pointers(seeds.size());
+  std::vector<SecretBytes> parts(seeds.size());
+  for (size_t i = 0; i < seeds.size(); ++i) {
+    pointers[i] = &tapes[i];
+    Append(parts[i], seeds[i]);
+  }
+  Supply supply = Supply::ForDealer(std::move(pointers));
+  draw(supply);
+  supply.AppendCorrections(parts[0]);
+  return parts;
+}
+
+}  // namespace darkmatter
