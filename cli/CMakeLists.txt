@@ -1,10 +1,13 @@
 # How inputs, passwords and seeds are read; apart from the program so that tests can link it.
-add_library(dm_cli_input line_reader.cc password_input.cc seed_file.cc text_decoder.cc)
-target_link_libraries(dm_cli_input PUBLIC dm_store PRIVATE PkgConfig::utf8proc)
+add_library(dm_cli_input
+  csv.cc csv_header.cc line_reader.cc password_input.cc seed_file.cc table.cc text_decoder.cc
+  text_source.cc)
+target_link_libraries(dm_cli_input PUBLIC dm_store dm_text PRIVATE absl::strings PkgConfig::utf8proc)
 
 add_executable(darkmatter
   apply.cc client.cc command_line.cc enrolment.cc eval.cc init.cc key.cc main.cc output.cc
-  password.cc status.cc up.cc)
+  password.cc password_table.cc progress.cc pseudonymize.cc table_job.cc
+  status.cc up.cc)
 target_link_libraries(darkmatter PRIVATE
   dm_cli_input dm_client dm_ledger absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 is slow to optimise, and runs once.

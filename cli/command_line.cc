@@ -81,7 +81,9 @@ Command Command::Add(const std::string& name, const std::string& summary,
 }
 
 void Command::Runs(Status (*function)(const Home&)) {
-  SetAction([function](const Home& home) { return Verdict(function(home)); });
+  SetAction([function](const StatusOr<Home>& home) {
+    return Verdict(home.ok() ? function(*home) : home.status());
+  });
 }
 
 void Command::SetAction(Action action) { state_->actions[app_] = std::move(action); }
@@ -159,8 +161,7 @@ StatusOr<bool> CommandLine::Run(int argc, const char* const* argv) {
 
   const auto action = state_->actions.find(&Chosen(app));
   if (action == state_->actions.end()) return UsageError(app, "a command is required");
-  DM_ASSIGN(const Home home, FindHome(state_->home));
-  return action->second(home);
+  return action->second(FindHome(state_->home));
 }
 
 }  // namespace darkmatter

@@ -30,10 +30,20 @@ class Command {
   template <typename Result, typename Options>
   Options& Runs(Result (*function)(const Home&, const Options&)) {
     auto options = std::make_shared<Options>();
-    SetAction([function, options](const Home& home) { return Verdict(function(home, *options)); });
+    SetAction([function, options](const StatusOr<Home>& home) {
+      return home.ok() ? Verdict(function(*home, *options)) : home.status();
+    });
     return *options;
   }
   void Runs(Status (*function)(const Home&));
+
+  // The same, for a command that needs no home.
+  template <typename Result, typename Options>
+  Options& Runs(Result (*function)(const Options&)) {
+    auto options = std::make_shared<Options>();
+    SetAction([function, options](const StatusOr<Home>&) { return Verdict(function(*options)); });
+    return *options;
+  }
 
   void Flag(const std::string& name, bool& value, const std::string& help);
 
@@ -56,7 +66,7 @@ class Command {
  private:
   friend class CommandLine;
   struct State;
-  using Action = std::function<StatusOr<bool>(const Home&)>;
+  using Action = std::function<StatusOr<bool>(const StatusOr<Home>&)>;
 
   Command(State& state, CLI::App& app, const std::vector<std::string>& examples);
   void SetAction(Action action);

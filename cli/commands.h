@@ -11,6 +11,10 @@ void DeclareUp(Command parent);
 void DeclareStatus(Command parent);
 void DeclareEval(Command parent);
 void DeclarePassword(Command parent);
+void DeclarePasswordTable(Command password);  // wrap and inspect
+void DeclarePseudonymize(Command parent);
+void DeclareSet(Command parent);
+void DeclareSetBuild(Command set);
 void DeclareKey(Command parent);
 void DeclareClient(Command parent);
 void DeclareApply(Command parent);

@@ -1,7 +1,6 @@
 // Reads one input a line, in batches, in constant memory.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/text_decoder.h"
+#include "cli/text_source.h"
 #include "core/base/secret.h"
 #include "core/base/status.h"
 #include "core/oprf/batch.h"
@@ -27,7 +26,8 @@ class LineReader {
   static StatusOr<LineReader> Open(const std::optional<std::string>& file, Format format);
 
   // `name` is for errors.
-  LineReader(Descriptor file, Path name, Format format);
+  LineReader(Descriptor file, Path name, Format format)
+      : LineReader(TextSource(std::move(file), std::move(name)), format) {}
 
   // The next lines: at most `max_lines`, at most about 1 MiB, and fewer if the source pauses for a
   // few milliseconds, so that interactive use streams. No lines means the end.
@@ -44,30 +44,22 @@ class LineReader {
     uint32_t size;
   };
 
-  ByteView Unread() const { return std::span(text_).subspan(start_); }
+  LineReader(TextSource source, Format format) : source_(std::move(source)), format_(format) {}
+
+  ByteView Unread() const { return source_.text(); }
   size_t Longest() const;
 
   void Split(size_t max_lines);
-  bool Readable(std::chrono::steady_clock::duration patience) const;
-  void ReadMore();
   OwnedInputs TakeText();
   OwnedInputs TakeHex();
   void Fail(size_t index, const Status& error);
 
-  Descriptor file_;
-  Path name_;
+  TextSource source_;
   Format format_;
-  TextDecoder decoder_;
-  SecretBytes block_;  // What one read fills.
-  SecretBytes text_;   // Decoded. All before start_ has been delivered.
-  size_t start_ = 0;
   std::vector<Line> lines_;
   size_t split_ = 0;  // How much of Unread() lines_ cover.
   uint64_t delivered_ = 0;
-
-  bool ended_ = false;   // Nothing more will join text_,
-  Status source_error_;  // and if the source broke off, this is why.
-  Status error_;         // Of the first bad line.
+  Status error_;  // Of the first bad line.
 };
 
 }  // namespace darkmatter

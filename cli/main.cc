@@ -24,6 +24,7 @@ StatusOr<bool> Run(int argc, const char* const* argv) {
   DeclareStatus(root);
   DeclareEval(root);
   DeclarePassword(root);
+  DeclarePseudonymize(root);
   DeclareKey(root);
   DeclareClient(root);
   DeclareApply(root);

@@ -8,21 +8,22 @@ namespace darkmatter {
 namespace {
 
 struct HashOptions {
-  std::optional<std::string> key;
+  PasswordOptions hasher;
   std::optional<std::string> user;
-  bool binary = false;
 };
 
 struct VerifyOptions {
   std::string record;
   std::optional<std::string> user;
+  std::string key;
+  bool update = false;
   bool binary = false;
 };
 
 Status Hash(const Home& home, const HashOptions& options) {
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
   DM_ASSIGN(const SecretBytes password, ReadPassword({.is_new = true}));
-  const PasswordHasher hasher(*client, {options.key.value_or(""), options.binary});
+  const PasswordHasher hasher(*client, options.hasher);
   DM_ASSIGN(const std::string record, hasher.Hash(password, options.user));
   return Print("{}\n", record);
 }
@@ -33,19 +34,35 @@ std::string_view Trimmed(std::string_view record) {
 }
 
 StatusOr<bool> Verify(const Home& home, const VerifyOptions& options) {
-  DM_ASSIGN(const PasswordRecord record, PasswordRecord::Parse(Trimmed(options.record)));
+  const std::string_view record = Trimmed(options.record);
+  DM_ASSIGN(const PasswordRecord parsed, PasswordRecord::Parse(record));  // Before any prompt.
+  DM_TRY(parsed.ValidateUser(options.user));
+  if (!options.key.empty() && !options.update) {
+    return BadInput("--key is for --update; a record names its own keys");
+  }
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
   DM_ASSIGN(const SecretBytes password, ReadPassword({}));
-  DM_ASSIGN(const bool match,
-            PasswordHasher(*client).Verify(record.ToString(), password, options.user));
-  if (!match) PrintError("the password does not match");
-  return match;
+
+  const PasswordHasher hasher(*client, {options.key});
+  PasswordHasher::Verdict verdict;
+  if (options.update) {
+    DM_ASSIGN(verdict, hasher.VerifyAndUpdate(record, password, options.user));
+  } else {
+    DM_ASSIGN(verdict.match, hasher.Verify(record, password, options.user));
+  }
+  if (!verdict.match) PrintError("the password does not match");
+  if (!verdict.update_error.ok()) {
+    Warn(fmt::format("the password matches, but no fresh record could be made: {}",
+                     Message(verdict.update_error)));
+  }
+  if (verdict.updated) DM_TRY(Print("{}\n", *verdict.updated));
+  return verdict.match;
 }
 
 }  // namespace
 
 void DeclarePassword(Command parent) {
-  Command password = parent.Add("password", "Hash passwords, and check them",
+  Command password = parent.Add("password", "Hash, check and migrate passwords",
                                 {"record=$(darkmatter password hash)",
                                  "darkmatter password verify \"$record\" && echo match"});
 
@@ -53,18 +70,25 @@ void DeclarePassword(Command parent) {
                               {"darkmatter password hash --user 1042",
                                "printf '%s' \"$password\" | darkmatter password hash"});
   HashOptions& hashing = hash.Runs(Hash);
-  hash.Option("--key", "NAME", hashing.key, "By default, the first of the client's password_keys");
+  hash.Option("--key", "NAME", hashing.hasher.key,
+              "By default, the first of the client's password_keys");
   hash.Option("--user", "ID", hashing.user,
               "Bind the record to this user, so it cannot be swapped");
-  hash.Flag("--binary", hashing.binary, "Accept a password that is not UTF-8");
+  hash.Flag("--binary", hashing.hasher.binary, "Accept a password that is not UTF-8");
 
   Command verify =
       password.Add("verify", "Read a password, and exit 0 if it matches the record or 1 if not",
-                   {"darkmatter password verify \"$record\" --user 1042"});
+                   {"darkmatter password verify \"$record\" --user 1042",
+                    "fresh=$(darkmatter password verify \"$record\" --update)"});
   VerifyOptions& verifying = verify.Runs(Verify);
   verify.Argument("RECORD", verifying.record, "What `password hash` printed, in quotes");
   verify.Option("--user", "ID", verifying.user, "The user that the record was bound to");
+  verify.Flag("--update", verifying.update,
+              "On a match, print a fresh record if this one is out of date");
+  verify.Option("--key", "NAME", verifying.key, "The key for --update, as in `password hash`");
   verify.Flag("--binary", verifying.binary, "Not needed: any bytes can be checked");
+
+  DeclarePasswordTable(password);
 }
 
 }  // namespace darkmatter

@@ -21,6 +21,12 @@ void Copy(ByteView bytes, SecretBytes& out) {
   std::copy_backward(bytes.begin(), bytes.end(), out.end());
 }
 
+void AppendCharacter(SecretBytes& out, int32_t code_point) {
+  const size_t end = out.size();
+  out.resize(end + 4);
+  out.resize(end + utf8proc_encode_char(code_point, &out[end]));
+}
+
 }  // namespace
 
 Status TextDecoder::Feed(ByteView bytes, SecretBytes& out) {
@@ -53,6 +59,7 @@ void TextDecoder::Decide() {
     if (start.starts_with(mark)) {
       held_.erase(held_.begin(), held_.begin() + std::ssize(mark));
       encoding_ = encoding;
+      mark_ = mark;
       return;
     }
     if (mark.starts_with(start)) return;
@@ -65,7 +72,6 @@ Status TextDecoder::DrainUtf16(SecretBytes& out) {
   const auto unit_at = [&](size_t at) {
     return held_[at + high_byte] << 8 | held_[at + 1 - high_byte];
   };
-  Secret<4> utf8;
   size_t at = 0;
   for (; at + 2 <= held_.size(); at += 2) {
     int32_t code_point = unit_at(at);
@@ -76,8 +82,7 @@ Status TextDecoder::DrainUtf16(SecretBytes& out) {
       if (!IsLowSurrogate(unit_at(at))) return UnpairedSurrogate();
       code_point = 0x10000 + ((code_point & 0x3ff) << 10 | (unit_at(at) & 0x3ff));
     }
-    out.insert(out.end(), utf8.begin(),
-               utf8.begin() + utf8proc_encode_char(code_point, utf8.data()));
+    AppendCharacter(out, code_point);
   }
   held_.erase(held_.begin(), held_.begin() + static_cast<ptrdiff_t>(at));
   return OkStatus();
@@ -88,6 +93,42 @@ StatusOr<SecretBytes> DecodeText(ByteView bytes) {
   SecretBytes text;
   DM_TRY(decoder.Feed(bytes, text));
   DM_TRY(decoder.Finish(text));
+  return text;
+}
+
+SecretBytes EncodeText(ByteView text, std::string_view mark, bool with_mark) {
+  SecretBytes out;
+  if (with_mark) Copy(mark, out);
+  if (mark.size() != 2) {
+    Copy(text, out);
+    return out;
+  }
+  const int first_shift = mark == "\xfe\xff" ? 8 : 0;
+  const auto put = [&](int32_t unit) {
+    for (const int shift : {first_shift, 8 - first_shift}) out.push_back(unit >> shift & 0xff);
+  };
+  while (!text.empty()) {
+    int32_t code_point = 0;
+    const auto size = utf8proc_iterate(text.data(), std::ssize(text), &code_point);
+    DM_CHECK(size > 0);
+    text = text.subspan(size);
+    if (code_point >= 0x10000) put(0xd800 | (code_point - 0x10000) >> 10);
+    put(code_point >= 0x10000 ? 0xdc00 | (code_point & 0x3ff) : code_point);
+  }
+  return out;
+}
+
+StatusOr<SecretBytes> FromWindows1252(ByteView bytes) {
+  constexpr std::u32string_view kFrom0x80 = {U"€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ",
+                                             32};  // The rest is Latin-1.
+  SecretBytes text;
+  for (const uint8_t byte : bytes) {
+    const char32_t character = byte >= 0x80 && byte < 0xa0 ? kFrom0x80[byte - 0x80] : byte;
+    if (character == 0 && byte != 0) {
+      return BadInput("the text is neither UTF-8 nor Windows-1252; convert the file to UTF-8");
+    }
+    AppendCharacter(text, static_cast<int32_t>(character));
+  }
   return text;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "core/base/bytes.h"
 #include "core/base/secret.h"
@@ -17,6 +18,9 @@ class TextDecoder {
   Status Feed(ByteView bytes, SecretBytes& out);
   Status Finish(SecretBytes& out);
 
+  // The byte order mark that was dropped, if any.
+  std::string_view mark() const { return mark_; }
+
  private:
   enum class Encoding { kUndecided, kBytes, kUtf16Little, kUtf16Big };
 
@@ -24,10 +28,17 @@ class TextDecoder {
   Status DrainUtf16(SecretBytes& out);
 
   Encoding encoding_ = Encoding::kUndecided;
+  std::string_view mark_;
   SecretBytes held_;  // The start of a byte order mark, or of a UTF-16 character.
 };
 
 // The whole of a text at once.
 StatusOr<SecretBytes> DecodeText(ByteView bytes);
+
+// The way back: whole characters from a decoder that dropped this mark, as they were before.
+SecretBytes EncodeText(ByteView text, std::string_view mark, bool with_mark);
+
+// As UTF-8. BadInput for any of the five bytes that Windows-1252 leaves undefined.
+StatusOr<SecretBytes> FromWindows1252(ByteView bytes);
 
 }  // namespace darkmatter
