@@ -10,7 +10,12 @@ add_library(dm_client
   passwords.cc
   pipeline.cc
   profile.cc
+  retry_plan.cc
   rfc9497_session.cc
   session.cc
-  session_pool.cc)
-target_link_libraries(dm_client PUBLIC dm_password dm_rpc PRIVATE Boost::headers)
+  session_pool.cc
+  set_cache.cc
+  set_items.cc
+  set_server.cc
+  sets.cc)
+target_link_libraries(dm_client PUBLIC dm_password dm_rpc dm_set_store PRIVATE Boost::headers)

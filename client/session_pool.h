@@ -19,31 +19,34 @@ class SessionPool {
  public:
   using Opener = std::function<StatusOr<std::unique_ptr<Session>>(const KeyReference&)>;
 
-  // A daemon that is merely busy is tried again for up to `busy_patience`.
-  SessionPool(Opener open, std::chrono::milliseconds busy_patience);
+  // `timeout` is the longest that a session waits for one answer.
+  SessionPool(Opener open, std::chrono::milliseconds timeout);
   ~SessionPool();
 
   // Runs `work` on a session that no other thread has. If that fails in a way that may pass, it is
-  // run again on a new session, and so with new lots: at once if the old one had been idle and
-  // might only be stale, and then for as long as `patience`.
+  // run again on a new session, and so with new lots (retry_plan.h).
   //
   // Refused in a process forked from the one that made the pool, whose lots it must never use.
   Status Run(const KeyReference& reference, std::chrono::milliseconds patience,
              const std::function<Status(Session&)>& work);
 
  private:
-  using Sessions = std::list<std::unique_ptr<Session>>;
+  struct Idle {
+    std::unique_ptr<Session> session;
+    std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now();
+  };
 
-  std::unique_ptr<Session> TakeIdle(const KeyReference& reference);
+  // Its session is null if there is none.
+  Idle TakeIdle(const KeyReference& reference);
   Status Attempt(std::unique_ptr<Session> session, const KeyReference& reference,
                  const std::function<Status(Session&)>& work);
 
   const Opener open_;
-  const std::chrono::milliseconds busy_patience_;
+  const std::chrono::milliseconds timeout_;
   const pid_t owner_ = getpid();
   Stock turns_;
   std::mutex mutex_;
-  Sessions idle_;  // the most recently used first
+  std::list<Idle> idle_;  // the most recently used first
 };
 
 }  // namespace darkmatter

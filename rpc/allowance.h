@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <tuple>
 
 #include "core/base/status.h"
 #include "store/config.h"
@@ -29,6 +30,15 @@ class Stock {
 
   // Waits until one is free.
   Loan Await();
+
+  // Runs `wait` with one of the caller's loans given back, and then awaits it again.
+  template <typename Wait>
+  auto Yield(const Wait& wait) {
+    GiveBack{1}(this);
+    auto result = wait();
+    std::ignore = Await().release();
+    return result;
+  }
 
   size_t lent() const;
 

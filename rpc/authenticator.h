@@ -12,9 +12,6 @@
 
 namespace darkmatter {
 
-// The metadata in which one server tells another whom a stream is for.
-inline constexpr const char* kOnBehalfOfHeader = "darkmatter-client";
-
 // What came with a call.
 struct Credentials {
   std::string_view bearer;

@@ -33,6 +33,31 @@ std::shared_ptr<grpc::ChannelCredentials> Credentials(const Endpoint& endpoint) 
   return credentials;
 }
 
+bool NamesReplicas(std::string_view address) {
+  return address.starts_with("dns:") || address.starts_with("ipv4:") ||
+         address.starts_with("ipv6:");
+}
+
+std::shared_ptr<grpc::Channel> NewChannel(const Endpoint& endpoint) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kLargestResponse);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // gRPC could repeat a request unseen, and a web proxy in the environment is not meant for this.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  if (const std::string& address = endpoint.address; NamesReplicas(address)) {
+    arguments.SetLoadBalancingPolicyName("round_robin");
+    // By default a replica that has come back could go unused for two minutes.
+    arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+    arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
+    if (address.starts_with("ip")) {  // gRPC would look for the whole list in the certificate
+      const std::string list = address.substr(address.find(':') + 1);
+      arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, list.substr(0, list.find(',')));
+    }
+  }
+  return grpc::CreateCustomChannel(endpoint.address, Credentials(endpoint), arguments);
+}
+
 // A peer's message, made safe to print.
 std::string Printable(std::string text) {
   text.resize(std::min<size_t>(text.size(), 500));
@@ -73,14 +98,17 @@ class GrpcStream final : public Stream {
  public:
   GrpcStream(const Endpoint& endpoint, const std::shared_ptr<grpc::Channel>& channel,
              std::string_view method, bool unary)
-      : endpoint_(endpoint), unary_(unary) {
+      : endpoint_(endpoint), channel_(channel), unary_(unary) {
     if (!endpoint.bearer.empty()) {
       std::string authorization = fmt::format("Bearer {}", ByteView(endpoint.bearer).chars());
       context_.AddMetadata("authorization", authorization);
       Wipe(authorization);
     }
-    context_.set_initial_metadata_corked(
-        true);  // sent with the first request, so no event of its own
+    if (!endpoint.on_behalf_of.empty()) {
+      context_.AddMetadata(kOnBehalfOfHeader, endpoint.on_behalf_of);
+    }
+    // It goes with the first request, and so has no event of its own.
+    context_.set_initial_metadata_corked(true);
     call_ = grpc::GenericStub(channel).PrepareCall(&context_, std::string(method), &queue_);
     call_->StartCall(nullptr);
   }
@@ -109,6 +137,7 @@ class GrpcStream final : public Stream {
 
   Status Receive(MessageLite& response) override {
     if (error_.ok()) error_ = endpoint_.Blame(Await(response));
+    if (error_.code() == Unavailable.code) StopSharingChannel();
     return error_;
   }
 
@@ -123,10 +152,17 @@ class GrpcStream final : public Stream {
     }
   };
 
+  // It may be backing off, or go on choosing a replica that has stalled.
+  void StopSharingChannel() {
+    SharedChannel& shared = *endpoint_.replicas;
+    const std::lock_guard lock(shared.mutex);
+    if (shared.channel.lock() == channel_) shared.channel.reset();
+  }
+
   Status Await(MessageLite& response) {
     const gpr_timespec deadline =
         gpr_time_add(gpr_now(GPR_CLOCK_MONOTONIC),
-                     gpr_time_from_seconds(endpoint_.timeout.count(), GPR_TIMESPAN));
+                     gpr_time_from_millis(endpoint_.timeout.count(), GPR_TIMESPAN));
     DM_TRY(Drive(deadline));
     if (!read_.ok || unary_) {
       call_->Finish(&status_, finish_.Start());
@@ -143,7 +179,8 @@ class GrpcStream final : public Stream {
       void* tag = nullptr;
       bool ok = false;
       if (queue_.AsyncNext(&tag, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) {
-        return Unavailable("no answer within {} s", endpoint_.timeout.count());
+        return Unavailable("no answer within {:g} s",
+                           std::chrono::duration<double>(endpoint_.timeout).count());
       }
       *static_cast<Operation*>(tag) = {false, ok};
     }
@@ -151,6 +188,7 @@ class GrpcStream final : public Stream {
   }
 
   const Endpoint& endpoint_;
+  const std::shared_ptr<grpc::Channel> channel_;
   const bool unary_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
@@ -169,13 +207,14 @@ Status Endpoint::Blame(const Status& error) const {
 }
 
 Connection::Connection(const Endpoint& endpoint) : endpoint_(endpoint) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(kLargestResponse);
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // gRPC could repeat a request unseen, and a web proxy in the environment is not meant for this.
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  channel_ = grpc::CreateCustomChannel(endpoint.address, Credentials(endpoint), arguments);
+  if (!NamesReplicas(endpoint.address)) {
+    channel_ = NewChannel(endpoint);
+    return;
+  }
+  SharedChannel& shared = *endpoint.replicas;
+  const std::lock_guard lock(shared.mutex);
+  channel_ = shared.channel.lock();
+  if (!channel_) shared.channel = channel_ = NewChannel(endpoint);
 }
 
 std::unique_ptr<Stream> Connection::Open(std::string_view method) const {

@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -24,13 +25,21 @@ class Channel;
 
 namespace darkmatter {
 
+// The channel that all connections to a set of replicas share.
+struct SharedChannel {
+  std::mutex mutex;
+  std::weak_ptr<grpc::Channel> channel;
+};
+
 struct Endpoint {
-  std::string name;  // such as "dealer"
-  std::string address;
+  std::string name;     // such as "dealer"
+  std::string address;  // HOST:PORT, or replicas as dns:///HOST:PORT or ipv4:IP:PORT,IP:PORT,...
   TlsMode tls = TlsMode::kServer;
   TlsFiles files;      // unused if TLS is off
   SecretBytes bearer;  // the token, if there is one
-  std::chrono::seconds timeout{10};
+  std::chrono::milliseconds timeout{10'000};
+  std::string on_behalf_of;  // from one server to another: the client
+  std::shared_ptr<SharedChannel> replicas = std::make_shared<SharedChannel>();
 
   // The error as one from this peer.
   Status Blame(const Status& error) const;
@@ -49,7 +58,8 @@ class Stream {
 };
 
 // A TCP connection of its own, made on first use. So a retry on a new one waits out no backoff, and
-// a login never queues behind a bulk job's messages.
+// a login never queues behind a bulk job's messages. With replicas it is instead a share in one
+// connection to each, over which calls go round robin; after a failure these are all made anew.
 class Connection {
  public:
   // The endpoint must outlive the connection and its streams.
@@ -66,6 +76,9 @@ class Connection {
   const Endpoint& endpoint_;
   std::shared_ptr<grpc::Channel> channel_;
 };
+
+// The metadata in which one server tells another whom a stream is for.
+inline constexpr const char* kOnBehalfOfHeader = "darkmatter-client";
 
 // The trailer in which a server gives the wait of OverQuota, in milliseconds.
 inline constexpr const char* kRetryAfterTrailer = "retry-after-ms";
