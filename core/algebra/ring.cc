@@ -2,10 +2,69 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <vector>
 
 #include "core/kernels/kernels.h"
 
 namespace darkmatter {
+namespace {
+
+// The exponent of an inversion is 2^ones - 1, for this many ones. See InvertOne.
+size_t InversionOnes(const Ring& ring) {
+  return ring.is_field() ? ring.bits() - 1 : std::countr_zero(ring.bits());
+}
+
+// Squaring is linear over Z2, so a long run of squarings is one product with a public matrix. This
+// keeps the matrices of the runs that an inversion takes.
+class Squarer {
+ public:
+  explicit Squarer(const Ring& ring) : modulus_(ring.modulus()) {
+    constexpr size_t kShortestWorthAMatrix = 6;
+    for (size_t times = InversionOnes(ring) / 2; times >= kShortestWorthAMatrix; times /= 2) {
+      images_[times] = Images(times);
+    }
+  }
+
+  static const Squarer& Of(const Ring& ring) {
+    static const Squarer kField256(Ring::Field256());
+    static const Squarer kField320(Ring::Field320());
+    static const Squarer kCirculant256(Ring::Circulant256());
+    if (!ring.is_field()) return kCirculant256;
+    return ring.bits() == 256 ? kField256 : kField320;
+  }
+
+  void Square(uint64_t* element, size_t times) const {
+    if (const auto images = images_.find(times); images != images_.end()) {
+      ActiveKernels().ring_map(modulus_, images->second.data(), element);
+    } else {
+      ActiveKernels().ring_square(modulus_, element, times);
+    }
+  }
+
+ private:
+  // The image of X^i is the i-th power of the image of X.
+  std::vector<uint64_t> Images(size_t times) const {
+    const size_t bits = 64 * modulus_.words;
+    std::vector<uint64_t> images(modulus_.words * bits);
+    std::vector<uint64_t> image_of_x(modulus_.words);
+    std::vector<uint64_t> power(modulus_.words);
+    image_of_x[0] = 2;
+    power[0] = 1;
+    ActiveKernels().ring_square(modulus_, image_of_x.data(), times);
+    for (size_t i = 0; i < bits; ++i) {
+      for (size_t j = 0; j < power.size(); ++j) images[j * bits + i] = power[j];
+      ActiveKernels().ring_multiply(modulus_, image_of_x.data(), true, power.data(), 1,
+                                    power.data());
+    }
+    return images;
+  }
+
+  Modulus modulus_;
+  std::map<size_t, std::vector<uint64_t>> images_;
+};
+
+}  // namespace
 
 Bits Ring::Multiply(const Bits& factors, Bits elements) const {
   DM_CHECK(factors.width() == bits() && elements.width() == bits());
@@ -56,14 +115,15 @@ Bits Ring::Invert(const Bits& units) const {
 // In the circulant ring a^n = 1, so it is a^(2^log2(n) - 1).
 Bits Ring::InvertOne(const Bits& unit) const {
   const Kernels& kernels = ActiveKernels();
-  const size_t goal = is_field() ? bits() - 1 : std::countr_zero(bits());
+  const Squarer& squarer = Squarer::Of(*this);
+  const size_t goal = InversionOnes(*this);
   Bits result = unit;  // always unit^(2^ones - 1)
   Bits previous = unit;
   uint64_t* power = result.words().data();
   for (int bit = std::bit_width(goal) - 2; bit >= 0; --bit) {
     const size_t ones = goal >> (bit + 1);
     std::ranges::copy(result.words(), previous.words().begin());
-    kernels.ring_square(modulus_, power, ones);
+    squarer.Square(power, ones);
     kernels.ring_multiply(modulus_, previous.words().data(), true, power, 1, power);
     if ((goal >> bit & 1) != 0) {
       kernels.ring_square(modulus_, power, 1);

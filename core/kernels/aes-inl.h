@@ -55,10 +55,8 @@ class Aes {
 };
 
 // Writes `size` bytes of the encryption of what `source.Next(bytes wanted)` gives.
-template <size_t kKeyBlocks, typename Source>
-HWY_INLINE void EncryptAll(const uint8_t* key, Source source, uint8_t* out, size_t size) {
-  using Cipher = Aes<kKeyBlocks>;
-  const Cipher aes(key);
+template <typename Cipher, typename Source>
+HWY_INLINE void EncryptAll(const Cipher& aes, Source source, uint8_t* out, size_t size) {
   for (; size >= Cipher::kRunBytes; size -= Cipher::kRunBytes) {
     VBytes v[Cipher::kVectors];
     HWY_UNROLL(8) for (VBytes& vector : v) vector = source.Next(sizeof(VBytes));
@@ -109,9 +107,35 @@ struct StoredBlocks {
 
 void Aes256Ctr(const uint8_t* key, uint64_t nonce, uint64_t first_block, uint8_t* out,
                size_t size) {
-  EncryptAll<2>(key, CounterBlocks(nonce, first_block), out, size);
+  EncryptAll(Aes<2>(key), CounterBlocks(nonce, first_block), out, size);
 }
 
 void Aes128Ecb(const uint8_t* key, const uint8_t* in, size_t blocks, uint8_t* out) {
-  EncryptAll<1>(key, StoredBlocks{in}, out, 16 * blocks);
+  EncryptAll(Aes<1>(key), StoredBlocks{in}, out, 16 * blocks);
+}
+
+// The S-box's affine map undone, for each value of a byte's low nibble and then of its high one.
+alignas(16) constexpr std::array<uint8_t, 32> kInverseAffine = [] {
+  std::array<uint8_t, 32> table{};
+  for (size_t i = 0; i < table.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(i < 16 ? i : i << 4);
+    table[i] = std::rotl(byte, 1) ^ std::rotl(byte, 3) ^ std::rotl(byte, 6) ^ (i < 16 ? 0x05 : 0);
+  }
+  return table;
+}();
+
+// A last round with all but the inversion undone. The look-ups are shuffles within a register.
+void InvertBytes(uint8_t* bytes, size_t size) {
+  alignas(16) static constexpr uint8_t kUnshiftRows[16] = {0, 13, 10, 7,  4,  1, 14, 11,
+                                                           8, 5,  2,  15, 12, 9, 6,  3};
+  const VBytes unshift = hn::LoadDup128(kDBytes, kUnshiftRows);
+  const VBytes low = hn::LoadDup128(kDBytes, kInverseAffine.data());
+  const VBytes high = hn::LoadDup128(kDBytes, &kInverseAffine[16]);
+  for (size_t i = 0; i < size; i += sizeof(VBytes)) {
+    const VBytes s = hn::AESLastRound(hn::TableLookupBytes(hn::LoadU(kDBytes, bytes + i), unshift),
+                                      hn::Zero(kDBytes));
+    hn::StoreU(hn::Xor(hn::TableLookupBytes(low, hn::And(s, hn::Set(kDBytes, 15))),
+                       hn::TableLookupBytes(high, hn::ShiftRight<4>(s))),
+               kDBytes, bytes + i);
+  }
 }

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstring>
 #include <memory>
+#include <type_traits>
 
 #include "core/base/secret.h"
 #include "core/base/status.h"
@@ -24,7 +25,6 @@ namespace {
 // These have no include guards, and each builds on those before it.
 #include "core/kernels/lanes-inl.h"
 
-#include "core/kernels/aes_field-inl.h"
 #include "core/kernels/ring-inl.h"
 #include "core/kernels/trits-inl.h"
 #include "core/kernels/z3-inl.h"
@@ -32,22 +32,32 @@ namespace {
 #include "core/kernels/proof-inl.h"
 
 #if HWY_TARGET == HWY_SCALAR
+#include "core/kernels/aes_field-inl.h"
 #include "core/kernels/openssl-inl.h"
 #else
 #include "core/kernels/aes-inl.h"
 #include "core/kernels/sha256-inl.h"
 #endif
 
+#if HWY_TARGET == HWY_AVX3_DL
+#include "core/kernels/gcm-inl.h"
+#endif
+
 constexpr Kernels kKernels = {
     .level = HWY_TARGET == HWY_AVX3_DL ? SimdLevel::kAvx512
              : HWY_TARGET == HWY_AVX2  ? SimdLevel::kAvx2
+             : HWY_TARGET == HWY_NEON  ? SimdLevel::kNeon
                                        : SimdLevel::kPortable,
     .ring_multiply = RingMultiply,
     .ring_square = RingSquare,
+    .ring_map = RingMap,
     .z3_multiply = Z3Multiply,
     .keep_trits = KeepTrits,
     .aes256_ctr = Aes256Ctr,
     .aes128_ecb = Aes128Ecb,
+#if HWY_TARGET == HWY_AVX3_DL
+    .aes256_gcm = Aes256Gcm,
+#endif
     .invert_bytes = InvertBytes,
     .sha256_finish = Sha256Finish,
     .add_delta = AddDelta,
@@ -63,10 +73,12 @@ HWY_AFTER_NAMESPACE();
 namespace darkmatter {
 
 const Kernels* KernelsFor(SimdLevel level) {
+  [[maybe_unused]] static const int64_t kTargets = hwy::SupportedTargets();
 #if HWY_ARCH_X86_64
-  static const int64_t kTargets = hwy::SupportedTargets();
   if (level == SimdLevel::kAvx512 && (kTargets & HWY_AVX3_DL) != 0) return &N_AVX3_DL::kKernels;
   if (level == SimdLevel::kAvx2 && (kTargets & HWY_AVX2) != 0) return &N_AVX2::kKernels;
+#elif HWY_ARCH_ARM_A64
+  if (level == SimdLevel::kNeon && (kTargets & HWY_NEON) != 0) return &N_NEON::kKernels;
 #endif
   return level == SimdLevel::kPortable ? &N_SCALAR::kKernels : nullptr;
 }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/base/bytes.h"
 #include "core/kernels/level.h"
 #include "core/kernels/modulus.h"
 
@@ -61,6 +62,14 @@ struct ProofSums {
   uint64_t linear;
 };
 
+// One message under AES-256-GCM.
+struct GcmMessage {
+  bool seal;  // or else open
+  ByteView context;
+  ByteView in;
+  uint8_t* out;
+};
+
 struct Kernels {
   SimdLevel level;
 
@@ -69,6 +78,9 @@ struct Kernels {
                         uint64_t* out);
   // Squares one element `times` times, in place.
   void (*ring_square)(Modulus, uint64_t* element, size_t times);
+  // Applies a linear map to one element of 4 or 5 words, in place. `images` has the image of each
+  // power of X, as [word][power].
+  void (*ring_map)(Modulus, const uint64_t* images, uint64_t* element);
 
   // The matrix times each row of trits. A null `twos` is all zero.
   void (*z3_multiply)(const Z3Layout&, const uint64_t* ones, const uint64_t* twos, size_t rows,
@@ -84,6 +96,9 @@ struct Kernels {
   void (*aes256_ctr)(const uint8_t* key, uint64_t nonce, uint64_t first_block, uint8_t* out,
                      size_t size);
   void (*aes128_ecb)(const uint8_t* key, const uint8_t* in, size_t blocks, uint8_t* out);
+  // With a nonce of zeros. It writes the 16-byte tag that the message should have. Null at the
+  // levels where OpenSSL's is as fast.
+  void (*aes256_gcm)(const uint8_t* key, const GcmMessage&, uint8_t* tag);
   // Replaces each byte with its inverse in the AES field, and 0 with 0. `size` is a multiple of 64.
   void (*invert_bytes)(uint8_t* bytes, size_t size);
 

@@ -22,14 +22,116 @@ class Scratch {
   SecretVector<uint64_t> words_;
 };
 
-// Where each lane's row begins, for rows of `stride` words. Lanes past `rows` repeat the last row.
-HWY_INLINE auto RowOffsets(size_t stride, size_t rows = kLanes) {
-  int64_t offsets[kLanes];
-  for (size_t lane = 0; lane < kLanes; ++lane) {
-    offsets[lane] = static_cast<int64_t>(std::min(lane, rows - 1) * stride);
+// The same for one object that is made of vectors.
+template <typename T>
+class ScratchFor {
+ public:
+  T& operator*() { return *object_; }
+
+ private:
+  static_assert(std::is_trivially_destructible_v<T>);
+
+  Scratch memory_{DivideUp(sizeof(T), sizeof(V))};
+  T* object_ = ::new (memory_.data()) T;
+};
+
+// (a | b) ^ c and a ^ (b & c), each one instruction in AVX-512.
+#if HWY_TARGET == HWY_AVX3_DL
+HWY_INLINE V OrXor(V a, V b, V c) {
+  return V{_mm512_ternarylogic_epi64(a.raw, b.raw, c.raw, (0xf0 | 0xcc) ^ 0xaa)};
+}
+HWY_INLINE V XorAnd(V a, V b, V c) {
+  return V{_mm512_ternarylogic_epi64(a.raw, b.raw, c.raw, 0xf0 ^ (0xcc & 0xaa))};
+}
+#else
+HWY_INLINE V OrXor(V a, V b, V c) { return hn::Xor(hn::Or(a, b), c); }
+HWY_INLINE V XorAnd(V a, V b, V c) { return hn::Xor(a, hn::And(b, c)); }
+#endif
+
+// All ones in each lane whose bit 63 is set.
+HWY_INLINE V SpreadTopBit(V v) {
+  return hn::BitCast(kD, hn::ShiftRight<63>(hn::BitCast(hn::RebindToSigned<D>(), v)));
+}
+
+// Each bit of a word as a lane of zeros or of ones, kLanes at a time and the highest first.
+class BitMasks {
+ public:
+  HWY_INLINE explicit BitMasks(uint64_t word)
+      : rest_(hn::Shl(hn::Set(kD, word), hn::Sub(hn::Set(kD, kLanes - 1), hn::Iota(kD, 0)))) {}
+
+  HWY_INLINE V Next() {
+    const V masks = SpreadTopBit(rest_);
+    rest_ = hn::ShiftLeft<kLanes>(rest_);
+    return masks;
   }
+
+ private:
+  V rest_;
+};
+
+HWY_INLINE uint64_t XorOfLanes(V v, size_t count = kLanes) {
+  uint64_t lanes[kLanes];
+  hn::StoreU(v, kD, lanes);
+  uint64_t total = 0;
+  HWY_UNROLL(8) for (size_t lane = 0; lane < count; ++lane) total ^= lanes[lane];
+  return total;
+}
+
+// Seeing kCount vectors as one list, moves its even elements before its odd ones, `times` times.
+// Doing so log2(c) times transposes a matrix of c columns.
+template <size_t kCount, typename Vector>
+HWY_INLINE void Unshuffle([[maybe_unused]] Vector* v, [[maybe_unused]] int times) {
+#if HWY_TARGET != HWY_SCALAR
+  const hn::DFromV<Vector> d;
+  HWY_UNROLL(4) for (int time = 0; time < times; ++time) {
+    Vector next[kCount];
+    HWY_UNROLL(8) for (size_t i = 0; i < kCount / 2; ++i) {
+      next[i] = hn::ConcatEven(d, v[2 * i + 1], v[2 * i]);
+      next[kCount / 2 + i] = hn::ConcatOdd(d, v[2 * i + 1], v[2 * i]);
+    }
+    HWY_UNROLL(16) for (size_t i = 0; i < kCount; ++i) v[i] = next[i];
+  }
+#endif
+}
+
+// Transposes the words of kLanes vectors.
+HWY_INLINE void TransposeWords(V* v) { Unshuffle<kLanes>(v, std::countr_zero(kLanes)); }
+
+// Where each lane's row begins, for rows of `stride` words.
+HWY_INLINE auto RowOffsets(size_t stride) {
+  int64_t offsets[kLanes];
+  for (size_t lane = 0; lane < kLanes; ++lane) offsets[lane] = static_cast<int64_t>(lane * stride);
   return hn::LoadU(hn::RebindToSigned<D>(), offsets);
 }
+
+// Up to kLanes rows of `stride` words, one to a lane. Lanes past the last row repeat it.
+class LaneRows {
+ public:
+  LaneRows(const uint64_t* first, size_t stride, size_t rows) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      rows_[lane] = first + std::min(lane, rows - 1) * stride;
+    }
+  }
+
+  HWY_INLINE V Column(size_t word) const {
+    uint64_t lanes[kLanes];
+    HWY_UNROLL(8) for (size_t lane = 0; lane < kLanes; ++lane) lanes[lane] = rows_[lane][word];
+    return hn::LoadU(kD, lanes);
+  }
+
+  // `count` columns from `word`, a multiple of kLanes, several times as fast as gathering them.
+  HWY_INLINE void Load(size_t word, size_t count, V* columns) const {
+    for (size_t j = 0; j < count; j += kLanes) {
+      V v[kLanes];
+      HWY_UNROLL(8) for (size_t i = 0; i < kLanes; ++i) v[i] = hn::LoadU(kD, rows_[i] + word + j);
+      TransposeWords(v);
+      HWY_UNROLL(8) for (size_t i = 0; i < kLanes; ++i) columns[j + i] = v[i];
+    }
+  }
+
+ private:
+  const uint64_t* rows_[kLanes];
+};
 
 // Puts word j of kLanes consecutive rows in columns[j * step].
 HWY_INLINE void LoadColumns(const uint64_t* rows, size_t words, V* columns, size_t step = 1) {

@@ -12,7 +12,7 @@ enum class SimdLevel {
   kPortable,
   kNeon,    // AArch64 with AES and PMULL
   kAvx2,    // with AES-NI, PCLMULQDQ and BMI2: Haswell, Zen and later
-  kAvx512,  // with VAES, VPCLMULQDQ, GFNI, VPOPCNTDQ and VBMI2: Ice Lake, Zen 4 and later
+  kAvx512,  // with VAES, VPCLMULQDQ, VPOPCNTDQ and VBMI2: Ice Lake, Zen 4 and later
 };
 
 std::string_view Name(SimdLevel level);

@@ -1,13 +1,20 @@
 // The arithmetic of the proof in core/oprf/proof.h, one evaluation to a lane.
 //
 // The circuit is linear between S-boxes, so one walk serves all three kinds of wire. They differ in
-// what the constant 1 is: 1 for the prover's bits, 0 for its tags M, and Δ for the verifier's Q.
+// what the constant 1 is: all ones for the prover's bits, 0 for its tags M, and Δ for the
+// verifier's Q. The walk goes a round at a time, so that its wires stay in the first-level cache.
 
+// v·(X^4 + X^3 + X + 1), less what overflows the word.
+HWY_INLINE V TimesTail(V v) {
+  static_assert(kTagField.tail == 0x1b);
+  return hn::Xor(hn::Xor3(v, hn::ShiftLeft<1>(v), hn::ShiftLeft<3>(v)), hn::ShiftLeft<4>(v));
+}
+
+// By shifts, since the proof waits on the carry-less multiplier. A product has no bit 127.
 HWY_INLINE V ToTagField(Wide wide) {
-  const V product[2] = {Low(wide), High(wide)};
-  V reduced;
-  Reduce<1>(product, hn::Set(kD, kTagField.tail), &reduced);
-  return reduced;
+  const V high = High(wide);
+  return hn::Xor(Low(wide),
+                 TimesTail(hn::Xor3(high, hn::ShiftRight<60>(high), hn::ShiftRight<61>(high))));
 }
 
 // β^0 to β^14, where β is a root of the AES polynomial in the tag field.
@@ -23,241 +30,293 @@ constexpr std::array<uint64_t, 15> kRootPowers = [] {
   return powers;
 }();
 
-// A byte's eight wires as one element: the byte itself for kPower = 1, and its square for 2.
-template <size_t kPower>
-HWY_INLINE V Lift(const V* byte) {
-  Wide sum = Clmul(byte[1], hn::Set(kD, kRootPowers[kPower]));
-  HWY_UNROLL(6) for (size_t i = 2; i < 8; ++i) {
-    sum = Add(sum, Clmul(byte[i], hn::Set(kD, kRootPowers[kPower * i])));
-  }
-  return hn::Xor(byte[0], ToTagField(sum));
-}
+// The two kinds of source. Load gives the 128 wires of one 16-byte part of the witnesses. Lift
+// makes a byte's eight wires one element: the byte itself for kPower = 1, and its square for 2.
+struct WitnessTags {
+  LaneRows tags;
 
-// u·v = w.
-struct Constraint {
-  V u, v, w;
-};
-constexpr size_t kConstraintVectors = 3;
+  HWY_INLINE void Load(size_t part, V* wires) const { tags.Load(128 * part, 128, wires); }
 
-// The 128 wires of an AES state, and its linear steps.
-struct AesState {
-  V bytes[16][8];
-
-  // The S-box's affine map of each inverse, less its constant, and then ShiftRows.
-  HWY_INLINE void Substitute(const V* inverses) {
-    for (size_t j = 0; j < 16; ++j) {
-      const V* b = inverses + 8 * ((j + 4 * (j % 4)) % 16);
-      HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) {
-        bytes[j][i] = hn::Xor3(hn::Xor3(b[i], b[(i + 4) % 8], b[(i + 5) % 8]), b[(i + 6) % 8],
-                               b[(i + 7) % 8]);
-      }
+  template <size_t kPower>
+  static HWY_INLINE V Lift(const V* byte) {
+    Wide sum = Clmul(byte[1], hn::Set(kD, kRootPowers[kPower]));
+    HWY_UNROLL(6) for (size_t i = 2; i < 8; ++i) {
+      sum = Add(sum, Clmul(byte[i], hn::Set(kD, kRootPowers[kPower * i])));
     }
-  }
-
-  // Each byte gains the column's sum, and X times the sum of itself and the next byte.
-  HWY_INLINE void MixColumns() {
-    for (size_t column = 0; column < 16; column += 4) {
-      V pairs[4][8];
-      for (size_t j = 0; j < 4; ++j) {
-        for (size_t i = 0; i < 8; ++i) {
-          pairs[j][i] = hn::Xor(bytes[column + j][i], bytes[column + (j + 1) % 4][i]);
-        }
-      }
-      for (size_t j = 0; j < 4; ++j) {
-        HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) {
-          V sum = hn::Xor3(bytes[column + j][i], pairs[0][i], pairs[2][i]);
-          if (i > 0) sum = hn::Xor(sum, pairs[j][i - 1]);
-          if ((0x1b >> i & 1) != 0) sum = hn::Xor(sum, pairs[j][7]);
-          bytes[column + j][i] = sum;
-        }
-      }
-    }
-  }
-
-  // Adds the public bytes key[j] + constant.
-  HWY_INLINE void AddKey(const uint8_t* key, uint8_t constant, V one) {
-    for (size_t j = 0; j < 16; ++j) {
-      for (auto set = static_cast<unsigned>(key[j] ^ constant); set != 0; set &= set - 1) {
-        V& wire = bytes[j][std::countr_zero(set)];
-        wire = hn::Xor(wire, one);
-      }
-    }
+    return hn::Xor(byte[0], ToTagField(sum));
   }
 };
 
-// One kind of wire, through the whole circuit.
+struct WitnessBits {
+  LaneRows witness;
+
+  HWY_INLINE void Load(size_t part, V* wires) const {
+    for (size_t j = 0; j < 2; ++j) {
+      V word = witness.Column(2 * part + j);
+      HWY_UNROLL(8) for (size_t i = 64; i-- > 0; word = hn::ShiftLeft<1>(word)) {
+        wires[64 * j + i] = SpreadTopBit(word);
+      }
+    }
+  }
+
+  template <size_t kPower>
+  static HWY_INLINE V Lift(const V* byte) {
+    V sum = hn::Zero(kD);
+    HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) {
+      sum = XorAnd(sum, byte[i], hn::Set(kD, kRootPowers[kPower * i]));
+    }
+    return sum;
+  }
+};
+
+// An S-box's input s and inverse b. Its constraints are s²·b = s and s·b² = b.
+struct Sbox {
+  V s, s2, b, b2;
+};
+
+// One kind of wire through one block of AES.
+template <typename Source>
 class Wires {
  public:
-  explicit Wires(const ProofRows& proof)
-      : proof_(proof),
-        scratch_(proof.witness_bits() + 128 * (proof.blocks + 1) +
-                 2 * proof.sboxes() * kConstraintVectors),
-        witness_(scratch_.data()),
-        x_(witness_ + proof.witness_bits()),
-        state_(reinterpret_cast<AesState*>(x_ + 128 * proof.blocks)),
-        constraints_(reinterpret_cast<Constraint*>(state_ + 1)) {}
-
-  const Constraint& operator[](size_t i) const { return constraints_[i]; }
-
-  // Walks the bits of `rows` witnesses.
-  void WalkBits(const uint64_t* witness, size_t rows) {
-    const size_t words = proof_.witness_bits() / 64;
-    const auto offsets = RowOffsets(words, rows);
-    for (size_t j = 0; j < words; ++j) {
-      V word = hn::GatherIndex(kD, witness + j, offsets);
-      for (size_t i = 0; i < 64; ++i, word = hn::ShiftRight<1>(word)) {
-        witness_[64 * j + i] = hn::And(word, hn::Set(kD, 1));
-      }
-    }
-    Walk(hn::Set(kD, 1));
+  HWY_INLINE void Begin(const Source& source, const ProofRows& proof, size_t block, uint64_t one) {
+    constants_[0] = hn::Zero(kD);
+    constants_[1] = hn::Set(kD, one);
+    key_ = proof.round_keys + 16 * (ProofRows::kRounds + 1) * block;
+    first_part_ = 1 + ProofRows::kRounds * block;
+    round_ = 0;
+    source.Load(0, state_);
   }
 
-  // Walks the tags of `rows` evaluations from `first`, and writes their zero tags.
-  void WalkTags(size_t first, size_t rows, uint64_t one) {
-    const size_t bits = proof_.bits();
-    const size_t stride = bits + proof_.witness_bits();
-    const uint64_t* tags = proof_.tags + first * stride;
-    const auto offsets = RowOffsets(stride, rows);
-    for (size_t i = bits; i < stride; ++i) {
-      witness_[i - bits] = hn::GatherIndex(kD, tags + i, offsets);
+  // The next round's 16 S-boxes.
+  HWY_NOINLINE const Sbox* Round(const Source& source) {
+    source.Load(first_part_ + round_, inverses_);
+    for (size_t j = 0; j < 16; ++j) {
+      V s[8];
+      KeyedByte(j, s);
+      const V* b = inverses_ + 8 * j;
+      sboxes_[j] = {Source::template Lift<1>(s), Source::template Lift<2>(s),
+                    Source::template Lift<1>(b), Source::template Lift<2>(b)};
     }
-    Walk(hn::Set(kD, one));
+    Substitute();
+    if (++round_ < ProofRows::kRounds) MixColumns();
+    return sboxes_;
+  }
 
-    if (proof_.modulus.words == 4) {
-      MultiplyByMaskedKey<4>(first, rows);
-    } else {
-      MultiplyByMaskedKey<5>(first, rows);
-    }
-    const auto out_offsets = RowOffsets(bits, rows);
-    for (size_t i = 0; i < bits; ++i) {
-      const V sum = hn::Xor(x_[i], hn::GatherIndex(kD, tags + i, offsets));
-      hn::ScatterIndex(sum, kD, proof_.zero_tags + first * bits + i, out_offsets);
+  // After the last round: the block's 128 wires of x.
+  HWY_INLINE void End(const Source& source, V* x) const {
+    source.Load(0, x);
+    for (size_t j = 0; j < 16; ++j) {
+      V byte[8];
+      KeyedByte(j, byte);
+      HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) x[8 * j + i] = hn::Xor(x[8 * j + i], byte[i]);
     }
   }
 
  private:
-  // From the witness to the constraints and x.
-  void Walk(V one) {
-    // The S-box's constant, which MixColumns leaves as it is, is added with the round key.
-    constexpr uint8_t kSboxConstant = 0x63;
-    const V* z = witness_;
-    const V* inverses = z + 128;
-    const uint8_t* key = proof_.round_keys;
-    Constraint* constraint = constraints_;
-    for (size_t block = 0; block < proof_.blocks; ++block, key += 16) {
-      for (size_t i = 0; i < 128; ++i) state_->bytes[i / 8][i % 8] = z[i];
-      state_->AddKey(key, 0, one);
-      for (size_t round = 1; round <= ProofRows::kRounds; ++round, inverses += 128) {
-        for (size_t j = 0; j < 16; ++j) {
-          const V a = Lift<1>(state_->bytes[j]);
-          const V b = Lift<1>(inverses + 8 * j);
-          *constraint++ = {Lift<2>(state_->bytes[j]), b, a};  // a²·b = a
-          *constraint++ = {a, Lift<2>(inverses + 8 * j), b};  // a·b² = b
-        }
-        state_->Substitute(inverses);
-        if (round < ProofRows::kRounds) state_->MixColumns();
-        state_->AddKey(key += 16, kSboxConstant, one);
-      }
-      for (size_t i = 0; i < 128; ++i)
-        x_[128 * block + i] = hn::Xor(state_->bytes[i / 8][i % 8], z[i]);
+  // A byte of the state, with the public round key added. So is the S-box's constant, which
+  // MixColumns leaves as it is.
+  HWY_INLINE void KeyedByte(size_t j, V* byte) const {
+    const size_t key = key_[16 * round_ + j] ^ (round_ > 0 ? 0x63 : 0);
+    HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) {
+      byte[i] = hn::Xor(state_[8 * j + i], constants_[key >> i & 1]);
     }
   }
+
+  // The S-box's affine map of each inverse, less its constant, and then ShiftRows.
+  HWY_INLINE void Substitute() {
+    for (size_t j = 0; j < 16; ++j) {
+      V b[8];
+      HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) b[i] = inverses_[8 * (5 * j % 16) + i];
+      HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) {
+        state_[8 * j + i] = hn::Xor3(hn::Xor3(b[i], b[(i + 4) % 8], b[(i + 5) % 8]), b[(i + 6) % 8],
+                                     b[(i + 7) % 8]);
+      }
+    }
+  }
+
+  // Each byte becomes the sum of the column's other three, plus X times the sum of itself and the
+  // next. The product by X moves each bit up one place, and bit 7 to the places of 0x1b.
+  HWY_INLINE void MixColumns() {
+    for (V* column = state_; column < state_ + 128; column += 32) {
+      V top[4];
+      V below[4];
+      HWY_UNROLL(4) for (size_t j = 0; j < 4; ++j) {
+        top[j] = hn::Xor(column[8 * j + 7], column[8 * ((j + 1) % 4) + 7]);
+        below[j] = hn::Zero(kD);
+      }
+      HWY_UNROLL(8) for (size_t i = 0; i < 8; ++i) {
+        const V bits[4] = {column[i], column[8 + i], column[16 + i], column[24 + i]};
+        V pairs[4];
+        HWY_UNROLL(4) for (size_t j = 0; j < 4; ++j) pairs[j] = hn::Xor(bits[j], bits[(j + 1) % 4]);
+        HWY_UNROLL(4) for (size_t j = 0; j < 4; ++j) {
+          const V sum = hn::Xor3(bits[(j + 1) % 4], pairs[(j + 2) % 4], below[j]);
+          column[8 * j + i] = (0x1b >> i & 1) != 0 ? hn::Xor(sum, top[j]) : sum;
+          below[j] = pairs[j];
+        }
+      }
+    }
+  }
+
+  V state_[128];
+  V inverses_[128];
+  V constants_[2];
+  Sbox sboxes_[16];
+  const uint8_t* key_;
+  size_t first_part_;
+  size_t round_;
+};
+
+// Up to kLanes evaluations: their tags through the circuit, and their challenges.
+class TagWalk {
+ public:
+  // Calls `visit(block, round, sboxes, challenges)` for each round, where the challenges are
+  // two to an S-box, and then writes the zero tags.
+  template <typename Visit>
+  HWY_INLINE void Run(const ProofRows& proof, size_t first, uint64_t one, Visit& visit) {
+    const size_t rows = std::min(kLanes, proof.rows - first);
+    const size_t bits = proof.bits();
+    const size_t stride = bits + proof.witness_bits();
+    const uint64_t* tags = proof.tags + first * stride;
+    const WitnessTags source = {LaneRows(tags + bits, stride, rows)};
+    const LaneRows challenges(proof.challenges + first * 2 * proof.sboxes(), 2 * proof.sboxes(),
+                              rows);
+    for (size_t block = 0; block < proof.blocks; ++block) {
+      wires_.Begin(source, proof, block, one);
+      for (size_t round = 0; round < ProofRows::kRounds; ++round) {
+        challenges.Load(32 * (ProofRows::kRounds * block + round), 32, challenges_);
+        visit(block, round, wires_.Round(source), challenges_);
+      }
+      wires_.End(source, x_ + 128 * block);
+    }
+
+    const size_t words = proof.modulus.words;
+    const LaneRows keys(proof.masked_keys + first * words, words, rows);
+    if (words == 4) {
+      MultiplyByMaskedKey<4>(keys, proof.modulus.tail);
+    } else {
+      MultiplyByMaskedKey<5>(keys, proof.modulus.tail);
+    }
+    for (size_t i = 0; i < bits; i += kLanes) {
+      TransposeWords(x_ + i);
+      for (size_t row = 0; row < rows; ++row) {
+        hn::StoreU(hn::Xor(x_[i + row], hn::LoadU(kD, tags + row * stride + i)), kD,
+                   proof.zero_tags + (first + row) * bits + i);
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kMostBlocks = 3;
 
   // Bit p of all of x's tags is itself an element of the ring, so this is 64 multiplications.
   template <size_t kWords>
-  void MultiplyByMaskedKey(size_t first, size_t rows) {
-    const auto offsets = RowOffsets(kWords, rows);
+  HWY_NOINLINE void MultiplyByMaskedKey(const LaneRows& keys, uint64_t tail) {
     V key[kWords];
-    for (size_t j = 0; j < kWords; ++j) {
-      key[j] = hn::GatherIndex(kD, proof_.masked_keys + first * kWords + j, offsets);
-    }
+    for (size_t j = 0; j < kWords; ++j) key[j] = keys.Column(j);
     Transpose(x_, kWords);
     for (size_t p = 0; p < 64; ++p) {
       V element[kWords];
-      for (size_t j = 0; j < kWords; ++j) element[j] = x_[64 * j + p];
-      Multiply<kWords>(key, element, hn::Set(kD, proof_.modulus.tail), element);
-      for (size_t j = 0; j < kWords; ++j) x_[64 * j + p] = element[j];
+      HWY_UNROLL(5) for (size_t j = 0; j < kWords; ++j) element[j] = x_[64 * j + p];
+      Multiply<kWords>(key, element, hn::Set(kD, tail), element);
+      HWY_UNROLL(5) for (size_t j = 0; j < kWords; ++j) x_[64 * j + p] = element[j];
     }
     Transpose(x_, kWords);
   }
 
-  const ProofRows& proof_;
-  Scratch scratch_;
-  V* witness_;
-  V* x_;
-  AesState* state_;
-  Constraint* constraints_;
+  Wires<WitnessTags> wires_;
+  V challenges_[32];
+  V x_[128 * kMostBlocks];
 };
 
-// Σ χ·term over the constraints of up to kLanes evaluations.
-class WeightedSum {
+// Σ a·b in each lane.
+class SumOfProducts {
  public:
-  HWY_INLINE WeightedSum() : sum_(Clmul(hn::Zero(kD), hn::Zero(kD))) {}
+  HWY_INLINE SumOfProducts() : sum_(Clmul(hn::Zero(kD), hn::Zero(kD))) {}
 
-  HWY_INLINE void Include(V challenge, V term) { sum_ = Add(sum_, Clmul(challenge, term)); }
-
-  HWY_INLINE uint64_t Total(size_t rows) const {
-    uint64_t lanes[kLanes];
-    hn::StoreU(ToTagField(sum_), kD, lanes);
-    uint64_t total = 0;
-    for (size_t lane = 0; lane < rows; ++lane) total ^= lanes[lane];
-    return total;
-  }
+  HWY_INLINE void Include(V a, V b) { sum_ = Add(sum_, Clmul(a, b)); }
+  HWY_INLINE V Lanes() const { return ToTagField(sum_); }
 
  private:
   Wide sum_;
 };
 
+// Adds the prover's terms of each round that it is shown.
+struct ProverTerms {
+  const ProofRows& proof;
+  WitnessBits source;
+  Wires<WitnessBits>& bits;
+  SumOfProducts constant, linear;
+
+  HWY_INLINE void Constraint(V challenge, V u, V v, V tag_u, V tag_v, V tag_w) {
+    constant.Include(challenge, ToTagField(Clmul(tag_u, tag_v)));
+    linear.Include(challenge, hn::Xor(ToTagField(Add(Clmul(u, tag_v), Clmul(v, tag_u))), tag_w));
+  }
+
+  HWY_INLINE void operator()(size_t block, size_t round, const Sbox* m, const V* challenges) {
+    if (round == 0) bits.Begin(source, proof, block, ~uint64_t{0});
+    const Sbox* x = bits.Round(source);
+    for (size_t j = 0; j < 16; ++j) {
+      Constraint(challenges[2 * j], x[j].s2, x[j].b, m[j].s2, m[j].b, m[j].s);
+      Constraint(challenges[2 * j + 1], x[j].s, x[j].b2, m[j].s, m[j].b2, m[j].b);
+    }
+  }
+};
+
+// The same for the verifier, who multiplies by Δ once at the end.
+struct VerifierTerms {
+  SumOfProducts products, results;
+
+  // Not implicit: GCC would compile that for the baseline instructions.
+  HWY_INLINE VerifierTerms() {}  // NOLINT(modernize-use-equals-default)
+
+  HWY_INLINE void Constraint(V challenge, V u, V v, V w) {
+    products.Include(challenge, ToTagField(Clmul(u, v)));
+    results.Include(challenge, w);
+  }
+
+  HWY_INLINE void operator()(size_t /*block*/, size_t /*round*/, const Sbox* q,
+                             const V* challenges) {
+    for (size_t j = 0; j < 16; ++j) {
+      Constraint(challenges[2 * j], q[j].s2, q[j].b, q[j].s);
+      Constraint(challenges[2 * j + 1], q[j].s, q[j].b2, q[j].b);
+    }
+  }
+};
+
 ProofSums ProverSums(const ProofRows& proof, const uint64_t* witness) {
-  const size_t constraints = 2 * proof.sboxes();
-  Wires bits(proof);
-  Wires tags(proof);
+  const size_t words = proof.witness_bits() / 64;
+  ScratchFor<Wires<WitnessBits>> bits;
+  ScratchFor<TagWalk> walk;
   ProofSums sums = {0, 0};
   for (size_t first = 0; first < proof.rows; first += kLanes) {
     const size_t rows = std::min(kLanes, proof.rows - first);
-    bits.WalkBits(witness + first * proof.witness_bits() / 64, rows);
-    tags.WalkTags(first, rows, 0);
-    const auto offsets = RowOffsets(constraints, rows);
-    WeightedSum constant;
-    WeightedSum linear;
-    for (size_t i = 0; i < constraints; ++i) {
-      const V challenge = hn::GatherIndex(kD, proof.challenges + first * constraints + i, offsets);
-      const Constraint& m = tags[i];
-      constant.Include(challenge, ToTagField(Clmul(m.u, m.v)));
-      linear.Include(challenge,
-                     hn::Xor(ToTagField(Add(Clmul(bits[i].u, m.v), Clmul(bits[i].v, m.u))), m.w));
-    }
-    sums.constant ^= constant.Total(rows);
-    sums.linear ^= linear.Total(rows);
+    ProverTerms terms = {proof, {LaneRows(witness + first * words, words, rows)}, *bits};
+    (*walk).Run(proof, first, 0, terms);
+    sums.constant ^= XorOfLanes(terms.constant.Lanes(), rows);
+    sums.linear ^= XorOfLanes(terms.linear.Lanes(), rows);
   }
   return sums;
 }
 
 uint64_t VerifierSum(const ProofRows& proof, uint64_t delta) {
-  const size_t constraints = 2 * proof.sboxes();
-  Wires tags(proof);
+  ScratchFor<TagWalk> walk;
   uint64_t total = 0;
   for (size_t first = 0; first < proof.rows; first += kLanes) {
-    const size_t rows = std::min(kLanes, proof.rows - first);
-    tags.WalkTags(first, rows, delta);
-    const auto offsets = RowOffsets(constraints, rows);
-    WeightedSum sum;
-    for (size_t i = 0; i < constraints; ++i) {
-      const V challenge = hn::GatherIndex(kD, proof.challenges + first * constraints + i, offsets);
-      const Constraint& q = tags[i];
-      sum.Include(challenge, ToTagField(Add(Clmul(q.u, q.v), Clmul(q.w, hn::Set(kD, delta)))));
-    }
-    total ^= sum.Total(rows);
+    VerifierTerms terms;
+    (*walk).Run(proof, first, delta, terms);
+    terms.products.Include(terms.results.Lanes(), hn::Set(kD, delta));
+    total ^= XorOfLanes(terms.products.Lanes(), std::min(kLanes, proof.rows - first));
   }
   return total;
 }
 
 void AddDelta(const uint64_t* bits, size_t words, uint64_t delta, uint64_t* tags) {
-  for (size_t j = 0; j < words; ++j) {
-    V word = hn::Shr(hn::Set(kD, bits[j]), hn::Iota(kD, 0));
-    for (size_t i = 0; i < 64; i += kLanes, tags += kLanes, word = hn::ShiftRight<kLanes>(word)) {
-      const V mask = hn::Sub(hn::Zero(kD), hn::And(word, hn::Set(kD, 1)));
-      hn::StoreU(hn::Xor(hn::LoadU(kD, tags), hn::And(mask, hn::Set(kD, delta))), kD, tags);
+  for (size_t j = 0; j < words; ++j, tags += 64) {
+    BitMasks masks(bits[j]);
+    HWY_UNROLL(8) for (size_t i = 0; i < 64; i += kLanes) {
+      const size_t place = 64 - kLanes - i;
+      hn::StoreU(XorAnd(hn::LoadU(kD, tags + place), masks.Next(), hn::Set(kD, delta)), kD,
+                 tags + place);
     }
   }
 }

@@ -49,7 +49,11 @@ struct Wide1 {
   hn::Vec128<uint64_t> both;
 };
 HWY_INLINE Wide1 Clmul(V1 a, V1 b) {
+#if HWY_ARCH_X86
   return {hn::CLMulLower(hn::Vec128<uint64_t>{a.raw}, hn::Vec128<uint64_t>{b.raw})};
+#else
+  return {hn::CLMulLower(hn::Combine(kD, a, a), hn::Combine(kD, b, b))};
+#endif
 }
 HWY_INLINE Wide1 Add(Wide1 a, Wide1 b) { return {hn::Xor(a.both, b.both)}; }
 HWY_INLINE V1 Low(Wide1 wide) { return hn::LowerHalf(kD1, wide.both); }
@@ -69,16 +73,22 @@ HWY_INLINE void Reduce(const Word* product, Word tail, Word* out) {
   out[0] = hn::Xor(out[0], Low(Clmul(carry, tail)));
 }
 
-// Schoolbook. `out` may be either factor.
+// Karatsuba's method on each pair of words: a_i·b_j + a_j·b_i takes one product beyond a_i·b_i and
+// a_j·b_j. `out` may be either factor.
 template <size_t kWords, typename Word>
 HWY_INLINE void Multiply(const Word* a, const Word* b, Word tail, Word* out) {
+  decltype(Clmul(tail, tail)) diagonal[kWords];
+  HWY_UNROLL(5) for (size_t i = 0; i < kWords; ++i) diagonal[i] = Clmul(a[i], b[i]);
   Word product[2 * kWords];
   product[0] = hn::Zero(hn::DFromV<Word>());
   HWY_UNROLL(9) for (size_t k = 0; k < 2 * kWords - 1; ++k) {
     const size_t first = k < kWords ? 0 : k - kWords + 1;
-    auto column = Clmul(a[first], b[k - first]);
-    HWY_UNROLL(5) for (size_t i = 1; i < kWords; ++i) {
-      if (i > first && i <= k) column = Add(column, Clmul(a[i], b[k - i]));
+    auto column = diagonal[first];
+    HWY_UNROLL(5) for (size_t i = 0; i < kWords; ++i) {
+      if (i > first && i <= k) column = Add(column, diagonal[i]);
+      if (i >= first && 2 * i < k) {
+        column = Add(column, Clmul(hn::Xor(a[i], a[k - i]), hn::Xor(b[i], b[k - i])));
+      }
     }
     product[k] = hn::Xor(product[k], Low(column));
     product[k + 1] = High(column);
@@ -128,6 +138,28 @@ void Square(uint64_t tail, uint64_t* element, size_t times) {
     Reduce<kWords>(product, hn::Set(kD1, tail), words);
   }
   HWY_UNROLL(5) for (size_t j = 0; j < kWords; ++j) hn::StoreU(words[j], kD1, element + j);
+}
+
+template <size_t kWords>
+void MapLinearly(const uint64_t* images, uint64_t* element) {
+  constexpr size_t kBits = 64 * kWords;
+  V sums[kWords];
+  HWY_UNROLL(5) for (V& sum : sums) sum = hn::Zero(kD);
+  for (size_t word = 0; word < kWords; ++word) {
+    BitMasks masks(element[word]);
+    HWY_UNROLL(8) for (size_t i = 0; i < 64; i += kLanes) {
+      const V mask = masks.Next();
+      const uint64_t* first = images + 64 * word + 64 - kLanes - i;
+      HWY_UNROLL(5) for (size_t j = 0; j < kWords; ++j) {
+        sums[j] = XorAnd(sums[j], mask, hn::LoadU(kD, first + j * kBits));
+      }
+    }
+  }
+  HWY_UNROLL(5) for (size_t j = 0; j < kWords; ++j) element[j] = XorOfLanes(sums[j]);
+}
+
+void RingMap(Modulus modulus, const uint64_t* images, uint64_t* element) {
+  (modulus.words == 4 ? MapLinearly<4> : MapLinearly<5>)(images, element);
 }
 
 void RingMultiply(Modulus modulus, const uint64_t* a, bool same_a, const uint64_t* b, size_t rows,

@@ -16,20 +16,6 @@ constexpr uint32_t kRoundConstants[64] = {
     0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
-// Seeing kCount vectors as one list, moves its even elements before its odd ones, `times` times.
-// Doing so log2(c) times transposes a matrix of c columns.
-template <size_t kCount>
-HWY_INLINE void Unshuffle(V32* v, int times) {
-  HWY_UNROLL(4) for (int time = 0; time < times; ++time) {
-    V32 next[kCount];
-    HWY_UNROLL(8) for (size_t i = 0; i < kCount / 2; ++i) {
-      next[i] = hn::ConcatEven(kD32, v[2 * i + 1], v[2 * i]);
-      next[kCount / 2 + i] = hn::ConcatOdd(kD32, v[2 * i + 1], v[2 * i]);
-    }
-    HWY_UNROLL(16) for (size_t i = 0; i < kCount; ++i) v[i] = next[i];
-  }
-}
-
 HWY_INLINE V32 ReverseBytes(V32 v) {
   alignas(16) static constexpr uint32_t kOrder[4] = {0x00010203, 0x04050607, 0x08090a0b,
                                                      0x0c0d0e0f};

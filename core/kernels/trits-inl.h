@@ -2,7 +2,7 @@
 
 // The bits of `word` where the public `dropped` is clear, moved together.
 HWY_INLINE uint64_t DropBits(uint64_t word, uint64_t dropped) {
-#if HWY_TARGET == HWY_SCALAR
+#if HWY_TARGET == HWY_SCALAR || !HWY_ARCH_X86_64
   for (; dropped != 0; dropped = (dropped & (dropped - 1)) >> 1) {
     const uint64_t below = (dropped & -dropped) - 1;
     word = (word & below) | ((word >> 1) & ~below);
@@ -13,15 +13,24 @@ HWY_INLINE uint64_t DropBits(uint64_t word, uint64_t dropped) {
 #endif
 }
 
-// Writes `bits` at bit `position`, and zeros after them.
-HWY_INLINE void AppendBits(uint64_t bits, size_t position, uint64_t* plane) {
-  plane[position / 64] |= bits << position % 64;
-  plane[position / 64 + 1] = bits >> 1 >> (63 - position % 64);
-}
+// Appends to a plane, whose last word it holds in a register.
+struct PlaneEnd {
+  uint64_t* plane;
+  uint64_t last;
+
+  // `moves_on` is all ones if the bits fill the last word, and otherwise zero.
+  HWY_INLINE void Append(uint64_t bits, size_t position, uint64_t moves_on) {
+    last |= bits << position % 64;
+    plane[position / 64] = last;
+    last = (last & ~moves_on) | bits >> 1 >> (63 - position % 64);
+  }
+};
 
 size_t KeepTrits(const uint64_t* random, size_t pairs, size_t filled, uint64_t* ones,
                  uint64_t* twos) {
   constexpr size_t kRun = 64;
+  PlaneEnd ones_end = {ones, ones[filled / 64]};
+  PlaneEnd twos_end = {twos, twos[filled / 64]};
   for (size_t first = 0; first < pairs; first += kRun, random += 2 * kRun) {
     const size_t count = std::min(kRun, pairs - first);
     uint64_t dropped[kRun];
@@ -29,10 +38,15 @@ size_t KeepTrits(const uint64_t* random, size_t pairs, size_t filled, uint64_t* 
     // Safe: which positions were dropped says nothing about the trits that were kept.
     Declassify(dropped, count * sizeof(uint64_t));
     for (size_t i = 0; i < count; ++i) {
-      AppendBits(DropBits(random[2 * i], dropped[i]), filled, ones);
-      AppendBits(DropBits(random[2 * i + 1], dropped[i]), filled, twos);
-      filled += hwy::PopCount(~dropped[i]);
+      const uint64_t gaps = dropped[i];
+      const size_t kept = hwy::PopCount(~gaps);
+      const uint64_t moves_on = -((filled % 64 + kept) / 64);
+      ones_end.Append(DropBits(random[2 * i], gaps), filled, moves_on);
+      twos_end.Append(DropBits(random[2 * i + 1], gaps), filled, moves_on);
+      filled += kept;
     }
   }
+  ones[filled / 64] = ones_end.last;
+  twos[filled / 64] = twos_end.last;
   return filled;
 }

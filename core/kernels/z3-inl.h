@@ -8,8 +8,8 @@ struct TritSlice {
 };
 
 HWY_INLINE TritSlice Add(TritSlice a, TritSlice b) {
-  const V t = hn::Xor(hn::Or(a.ones, b.twos), hn::Or(b.ones, a.twos));
-  return {hn::Xor(hn::Or(a.twos, b.twos), t), hn::Xor(hn::Or(a.ones, b.ones), t)};
+  const V t = OrXor(a.ones, b.twos, hn::Or(b.ones, a.twos));
+  return {OrXor(a.twos, b.twos, t), OrXor(a.ones, b.ones, t)};
 }
 
 // The combinations Σ digit_k·slice_k, indexed by Σ digit_k·3^k with digits -1, 0 and 1. Negation
@@ -124,10 +124,12 @@ HWY_INLINE V CountBits(V v) {
 #endif
 }
 
-// Adds the digits in base 2^kBits, which keeps the residue mod 3 when kBits is even.
-template <int kBits>
-HWY_INLINE V FoldDigits(V v) {
-  return hn::Add(hn::And(v, hn::Set(kD, (1 << kBits) - 1)), hn::ShiftRight<kBits>(v));
+// For v below 2^12. The fraction of v/3 is 0, 1/3 or 2/3, whose first two bits are 0, 1 and 2.
+HWY_INLINE V Mod3(V v) {
+  V third = hn::Add(v, hn::ShiftLeft<2>(v));  // becomes v·(5·17·257 + 1), or v·2^16/3 rounded up
+  third = hn::Add(third, hn::ShiftLeft<4>(third));
+  third = hn::Add(hn::Add(third, v), hn::ShiftLeft<8>(third));
+  return hn::And(hn::ShiftRight<14>(third), hn::Set(kD, 3));
 }
 
 // One vector, by AND and population count, with one row of the matrix to a lane. Sums stay below
@@ -144,19 +146,17 @@ void MultiplyOne(const Z3Layout& matrix, const uint64_t* ones, const uint64_t* t
       for (size_t j = 0; j < words; ++j) {
         const V entry_ones = hn::LoadU(kD, matrix.ones + j * stride + row);
         const V entry_twos = hn::LoadU(kD, matrix.twos + j * stride + row);
-        const V x_ones = hn::Set(kD, ones[j]);
         const V x_twos = hn::Set(kD, twos == nullptr ? 0 : twos[j]);
-        const V units = CountBits(hn::OrAnd(hn::And(entry_ones, x_ones), entry_twos, x_twos));
-        const V doubles = CountBits(hn::OrAnd(hn::And(entry_ones, x_twos), entry_twos, x_ones));
-        sum = hn::Add(hn::Add(sum, units), hn::Add(doubles, doubles));
+        // A product is 1 where neither factor is 0, and 2 where also exactly one of them is 2.
+        const V nonzero =
+            hn::And(hn::Or(entry_ones, entry_twos), hn::Or(hn::Set(kD, ones[j]), x_twos));
+        const V doubles = hn::And(nonzero, hn::Xor(entry_twos, x_twos));
+        sum = hn::Add(sum, hn::Add(CountBits(nonzero), CountBits(doubles)));
       }
-      // At most 126, then 21, 7, 4 and 3, where 3 stands for 0.
-      sum = FoldDigits<2>(FoldDigits<2>(FoldDigits<2>(FoldDigits<4>(FoldDigits<6>(sum)))));
-      const V low = hn::And(sum, hn::Set(kD, 1));
-      const V high = hn::ShiftRight<1>(sum);
+      const V trit = Mod3(sum);
       const V place = hn::Iota(kD, row - first);
-      result_ones = hn::Or(result_ones, hn::Shl(hn::AndNot(high, low), place));
-      result_twos = hn::Or(result_twos, hn::Shl(hn::AndNot(low, high), place));
+      result_ones = hn::Or(result_ones, hn::Shl(hn::And(trit, hn::Set(kD, 1)), place));
+      result_twos = hn::Or(result_twos, hn::Shl(hn::ShiftRight<1>(trit), place));
     }
     out_ones[first / 64] = hn::GetLane(hn::SumOfLanes(kD, result_ones));
     out_twos[first / 64] = hn::GetLane(hn::SumOfLanes(kD, result_twos));

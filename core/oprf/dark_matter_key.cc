@@ -8,27 +8,11 @@
 namespace darkmatter {
 
 DarkMatterKey::DarkMatterKey(Suite suite, const Seed& seed)
-    : deriver_(MakeDeriver(seed)),
-      id_(DeriveId(suite)),
-      function_(suite, id_),
-      key_tag_(Tag(suite, "key")) {}
-
-DarkMatterKey::Deriver DarkMatterKey::MakeDeriver(const Seed& seed) {
-  Deriver deriver;
-  crypto_auth_hmacsha512_init(&*deriver, seed.data(), seed.size());
-  return deriver;
-}
+    : deriver_(seed), id_(DeriveId(suite)), function_(suite, id_), key_tag_(Tag(suite, "key")) {}
 
 Secret<64> DarkMatterKey::Derive(std::string_view tag, ByteView tweak) const {
   constexpr std::array<uint8_t, 1> kSeparator = {0};
-  crypto_auth_hmacsha512_state state = *deriver_;
-  for (const ByteView part : {ByteView(tag), ByteView(kSeparator), tweak}) {
-    crypto_auth_hmacsha512_update(&state, part.data(), part.size());
-  }
-  Secret<64> derived;
-  crypto_auth_hmacsha512_final(&state, derived.data());
-  Wipe(&state, sizeof state);
-  return derived;
+  return deriver_({tag, kSeparator, tweak});
 }
 
 KeyId DarkMatterKey::DeriveId(Suite suite) const {

@@ -1,13 +1,12 @@
 // The secret half of a key of a dm suite or hybrid.
 #pragma once
 
-#include <sodium.h>
-
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "core/oprf/function.h"
+#include "core/primitives/hmac_sha512.h"
 #include "core/rfc9497/group.h"
 
 namespace darkmatter {
@@ -30,14 +29,10 @@ class DarkMatterKey {
   StatusOr<Outputs> Evaluate(const Batch& batch) const;
 
  private:
-  // HMAC-SHA-512 under the seed, which is kept in no other form.
-  using Deriver = Guarded<crypto_auth_hmacsha512_state>;
-
-  static Deriver MakeDeriver(const Seed& seed);
   Secret<64> Derive(std::string_view tag, ByteView tweak) const;
   KeyId DeriveId(Suite suite) const;
 
-  Deriver deriver_;
+  HmacSha512 deriver_;  // under the seed, which is kept in no other form
   KeyId id_;
   Function function_;
   std::string key_tag_;

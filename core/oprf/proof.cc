@@ -12,8 +12,8 @@ namespace {
 
 constexpr size_t kSumMaskTags = 64;
 
-// Evaluations are taken this many at a time, so that memory does not grow with the batch.
-constexpr size_t kRun = 32;
+// Evaluations are taken this many at a time, which fills the widest vectors and stays in the cache.
+constexpr size_t kRun = 8;
 
 size_t TagsPerEvaluation(size_t bits) { return bits + WitnessBits(bits); }
 

@@ -2,6 +2,8 @@
 #include <sodium.h>
 
 #include "core/kernels/kernels.h"
+#include "core/primitives/gcm.h"
+#include "core/primitives/hmac_sha512.h"
 #include "core/primitives/input_expander.h"
 #include "core/primitives/prg.h"
 #include "core/primitives/sha256.h"
@@ -82,6 +84,52 @@ TEST_P(Primitives, QueuedHashesEqualLibsodiums) {
     }
     queue.Flush();
     EXPECT_EQ(digests, expected) << count;
+  }
+}
+
+std::string OpenSslGcm(const Seed& key, ByteView associated, std::string text) {
+  EVP_CIPHER_CTX* context = EVP_CIPHER_CTX_new();
+  EVP_EncryptInit_ex2(context, EVP_aes_256_gcm(), key.data(), Seed().data(), nullptr);
+  int size = 0;
+  uint8_t* data = AsMutableBytes(text).data();
+  EVP_EncryptUpdate(context, nullptr, &size, associated.data(),
+                    static_cast<int>(associated.size()));
+  EVP_EncryptUpdate(context, data, &size, data, static_cast<int>(text.size()));
+  EVP_EncryptFinal_ex(context, data, &size);
+  std::string tag(kGcmTagSize, 0);
+  EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_GET_TAG, kGcmTagSize, tag.data());
+  EVP_CIPHER_CTX_free(context);
+  return text + tag;
+}
+
+TEST_P(Primitives, GcmEqualsOpenSslsAndRefusesAnyChange) {
+  for (const size_t base : {0, 1024, 4096, 5120, 8192, 70000}) {
+    for (const size_t extra : kBatchSizes) {
+      const Seed key = SeededSeed(random_);
+      std::string context = SeededBytes(random_, random_() % 3 == 0 ? 0 : random_() % 2100);
+      const std::string text = SeededBytes(random_, base > extra ? base - extra : extra);
+      std::string sealed(text.size() + kGcmTagSize, 0);
+      GcmSeal(key, context, text, AsMutableBytes(sealed));
+      ASSERT_TRUE(sealed == OpenSslGcm(key, context, text)) << text.size();
+
+      std::string opened(text.size(), 0);
+      EXPECT_TRUE(GcmOpen(key, context, sealed, AsMutableBytes(opened)) && opened == text);
+      std::string& altered = !context.empty() && random_() % 2 == 0 ? context : sealed;
+      AsMutableBytes(altered)[random_() % altered.size()] ^= 1 << random_() % 8;
+      EXPECT_FALSE(GcmOpen(key, context, sealed, AsMutableBytes(opened)));
+      EXPECT_TRUE(opened == std::string(text.size(), 0));
+    }
+  }
+}
+
+TEST(HmacSha512, EqualsLibsodiums) {
+  std::mt19937_64 random(2104);
+  for (size_t size = 0; size < 300; ++size) {
+    const Seed key = SeededSeed(random);
+    const std::string text = SeededBytes(random, size);
+    Secret<64> expected;
+    crypto_auth_hmacsha512(expected.data(), ByteView(text).data(), size, key.data());
+    EXPECT_EQ(HmacSha512(key)({text.substr(0, size / 3), text.substr(size / 3)}), expected) << size;
   }
 }
 
