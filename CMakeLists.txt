@@ -13,6 +13,12 @@ foreach(folder core proto store ledger rpc dealer server client cli)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(client/library)
+add_subdirectory(python)
+if(NOT SKBUILD) # A wheel holds only the Python package.
+  include(cmake/install.cmake)
+endif()
+
 if(DARKMATTER_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -9,6 +9,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(spdlog CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -1,0 +1,135 @@
+#include "client/library/forkable_client.h"
+
+#include <grpc/grpc.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <set>
+#include <string_view>
+#include <thread>
+#include <utility>
+#include <vector>
+
+// gRPC exports this, but installs no header for it.
+const char* grpc_get_poll_strategy_name();
+
+namespace darkmatter::library {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Calls hold this as readers, and fork as the writer. Unlike std::shared_mutex it lets a waiting
+// fork go ahead of new calls, and can be made afresh in the child.
+constexpr pthread_rwlock_t kOpenGate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+pthread_rwlock_t gate = kOpenGate;
+
+class NoFork {
+ public:
+  NoFork() { DM_CHECK(pthread_rwlock_rdlock(&gate) == 0); }
+  NoFork(const NoFork&) = delete;
+  ~NoFork() { pthread_rwlock_unlock(&gate); }
+};
+
+// All that follows is touched only behind the gate. The set is never destroyed, since a client may
+// be freed while the process exits.
+std::mutex clients_mutex;
+std::set<ForkableClient*>* clients;
+bool uses_epoll = false;      // because something else started gRPC first
+bool grpc_was_up = false;     // at the latest fork
+bool grpc_inherited = false;  // from a parent, at any fork
+
+// gRPC keeps its epoll set open even when it is shut down, so the two sides of a fork would take
+// each other's events. Its poll engine keeps nothing, and is no slower for a few sockets. Only the
+// environment can choose that, and only at gRPC's first start. Unlike setenv, a copy that is never
+// freed is safe while other threads read the environment.
+void ChoosePollEngine() {
+  static char setting[] = "GRPC_POLL_STRATEGY=poll";
+  static auto& copy = *new std::vector<char*>{setting};
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    copy.push_back(*entry);
+  }
+  copy.push_back(nullptr);
+  char** const original = std::exchange(environ, copy.data());
+  grpc_init();
+  environ = original;
+  uses_epoll = std::string_view(grpc_get_poll_strategy_name()) != "poll";
+  grpc_shutdown_blocking();
+}
+
+// gRPC stops with its last channel, but one of its own threads may be the last to let go of that.
+void AwaitGrpcShutdown() {
+  const auto deadline = std::chrono::steady_clock::now() + 2s;
+  while (grpc_is_initialized() && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(200us);
+  }
+}
+
+void AfterForkInParent() { pthread_rwlock_unlock(&gate); }
+
+void AfterForkInChild() {
+  grpc_inherited |= grpc_was_up || uses_epoll;
+  gate = kOpenGate;
+}
+
+}  // namespace
+
+void ForkableClient::BeforeFork() {
+  pthread_rwlock_wrlock(&gate);
+  if (grpc_inherited) return;
+  for (ForkableClient* client : *clients) client->parts_.reset();
+  // If it outlived the last wait, it is someone else's, and no later fork need be slow.
+  if (!grpc_was_up && !uses_epoll) AwaitGrpcShutdown();
+  grpc_was_up = grpc_is_initialized();
+}
+
+ForkableClient::ForkableClient(std::filesystem::path folder) : folder_(std::move(folder)) {
+  static std::once_flag registered, chosen;
+  std::call_once(registered, [] {
+    clients = new std::set<ForkableClient*>;
+    if (pthread_atfork(BeforeFork, AfterForkInParent, AfterForkInChild)) throw std::bad_alloc();
+  });
+  const NoFork no_fork;
+  std::call_once(chosen, ChoosePollEngine);
+  const std::lock_guard lock(clients_mutex);
+  clients->insert(this);
+}
+
+ForkableClient::~ForkableClient() {
+  const NoFork no_fork;
+  parts_.reset();
+  const std::lock_guard lock(clients_mutex);
+  clients->erase(this);
+}
+
+StatusOr<std::unique_ptr<ForkableClient>> ForkableClient::Create(
+    const std::filesystem::path& folder) {
+  // A daemon changes its directory after it forks.
+  std::unique_ptr<ForkableClient> client(new ForkableClient(std::filesystem::absolute(folder)));
+  const NoFork no_fork;
+  DM_TRY(client->Load().status());
+  return client;
+}
+
+StatusOr<ForkableClient::Parts*> ForkableClient::Load() {
+  const std::lock_guard lock(mutex_);
+  if (parts_ == nullptr) {
+    DM_ASSIGN(std::unique_ptr<Client> client, Client::Create(folder_));
+    parts_ = std::make_unique<Parts>(std::move(client));
+  }
+  return parts_.get();
+}
+
+Status ForkableClient::Use(const std::function<Status(Parts&)>& work) {
+  const NoFork no_fork;
+  if (grpc_inherited) {
+    return Refused(
+        "this process was forked from one in which something else had used gRPC, which cannot "
+        "work in the child; fork before that starts, or spawn a new process");
+  }
+  const StatusOr<Parts*> parts = Load();
+  if (!parts.ok()) return Unavailable("after a fork: {}", Message(parts.status()));
+  return work(**parts);
+}
+
+}  // namespace darkmatter::library

@@ -1,0 +1,222 @@
+"""Writes man pages and shell completions from the programs' own --help, so that none goes stale.
+
+usage: manuals.py OUT_DIR VERSION PROGRAM...
+"""
+
+from __future__ import annotations
+
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+EXIT_CODES = {
+    "0": "Done, or a match.",
+    "1": "No match, or a bad signature.",
+    "2": "Bad usage or input.",
+    "3": "Could not check: unreachable, refused, or an unknown key.",
+    "4": "Over a quota.",
+}
+
+
+@dataclass
+class Entry:
+    """A row of a table in the help, such as "-k,--key NAME" and its description."""
+
+    term: str
+    text: str
+
+    @property
+    def names(self) -> list[str]:
+        return self.term.split()[0].split(",")
+
+    @property
+    def placeholder(self) -> str:
+        return "".join(self.term.split()[1:2]).removesuffix("REQUIRED")
+
+
+@dataclass
+class Command:
+    words: list[str]
+    summary: str
+    usage: str
+    tables: dict[str, list[Entry]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    children: list[Command] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def page(self) -> str:
+        return "-".join(self.words)
+
+    @property
+    def options(self) -> list[Entry]:
+        return self.tables["Options"]
+
+    @property
+    def section(self) -> int:
+        return 8 if "-" in self.words[0] else 1  # The daemons are darkmatter-PARTY.
+
+    def walk(self) -> Iterator[Command]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def parse_table(rows: list[str]) -> list[Entry]:
+    entries: list[Entry] = []
+    for row in rows:
+        if row.startswith("   "):  # The description of a long term starts on the next line.
+            entries[-1].text = f"{entries[-1].text} {row.strip()}".strip()
+        else:
+            term, _, text = row.strip().partition("  ")
+            entries.append(Entry(term, text.strip()))
+    return entries
+
+
+def read_help(program: Path, words: list[str]) -> Command:
+    text = subprocess.check_output([program, *words, "--help"], text=True)
+    summary, _, rest = text.partition("\nUsage: ")
+    usage, *paragraphs = re.split(r"\n{2,}", rest.strip())
+    command = Command([program.name, *words], " ".join(summary.split()).rstrip("."), usage)
+    for paragraph in paragraphs:
+        heading, *rows = paragraph.splitlines()
+        if heading == "Examples:":
+            command.examples = [row.removeprefix("  ") for row in rows]
+        elif heading in ("Arguments:", "Options:", "Commands:"):
+            command.tables[heading[:-1]] = parse_table(rows)
+        else:
+            command.notes.append(paragraph)
+    if "Options" not in command.tables:
+        sys.exit(f"manuals.py: `{command.name} --help` has no table of options")
+    for entry in command.tables.get("Commands", []):
+        command.children.append(read_help(program, [*words, entry.names[0]]))
+    return command
+
+
+def roff(text: str) -> str:
+    text = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq").replace("`", r"\(ga")
+    return re.sub(r"^\.", r"\\&.", text, flags=re.MULTILINE)
+
+
+def man_page(command: Command, version: str, see_also: list[Command]) -> Iterator[str]:
+    def table(title: str, entries: list[Entry]) -> Iterator[str]:
+        yield f".SH {title.upper()}"
+        for entry in entries:
+            yield f".TP\n\\fB{roff(entry.term.replace(',-', ', -'))}\\fR\n{roff(entry.text)}"
+
+    yield f'.TH {command.page.upper()} {command.section} "" "darkmatter {version}"'
+    yield f".SH NAME\n{command.page} \\- {roff(command.summary)}"
+    yield f".SH SYNOPSIS\n{roff(command.usage)}"
+    if command.notes:
+        yield ".SH DESCRIPTION\n" + "\n.PP\n".join(map(roff, command.notes))
+    for title, entries in command.tables.items():
+        yield from table(title, entries)
+    if command.examples:
+        yield "\n".join([".SH EXAMPLES", ".EX", *map(roff, command.examples), ".EE"])
+    yield from table("Exit status", [Entry(*code) for code in EXIT_CODES.items()])
+    yield ".SH SEE ALSO"
+    yield ",\n".join(f".BR {other.page} ({other.section})" for other in see_also)
+
+
+def valued_options(command: Command) -> list[str]:
+    return [name for option in command.options if option.placeholder for name in option.names]
+
+
+# Each shell finds the command so far in the same way: a word extends it if the two name a command.
+def find_command(root: Command, words: str) -> str:
+    known = "|".join(shlex.quote(command.name) for command in root.walk())
+    return f"""  local word command={root.name}
+  for word in {words}; do
+    case "$command $word" in {known}) command+=" $word" ;; esac
+  done"""
+
+
+def bash(root: Command) -> Iterator[str]:
+    function = "_" + root.name.replace("-", "_")
+    yield f"{function}() {{"
+    yield find_command(root, '"${COMP_WORDS[@]:1:COMP_CWORD-1}"')
+    yield "  local commands options valued\n  case $command in"
+    for command in root.walk():
+        children = " ".join(child.words[-1] for child in command.children)
+        options = " ".join(name for option in command.options for name in option.names)
+        valued = " ".join(valued_options(command))
+        yield f"    '{command.name}') commands='{children}' options='{options}' valued='{valued}' ;;"
+    yield f"""  esac
+  [[ " $valued " == *" $3 "* ]] && return
+  [[ $2 == -* ]] && commands=$options
+  mapfile -t COMPREPLY < <(compgen -W "$commands" -- "$2")
+}}
+complete -o default -F {function} {root.name}"""
+
+
+def zsh(root: Command) -> Iterator[str]:
+    def described(entries: list[Entry]) -> str:
+        return shlex.join(f"{name}:{entry.text}" for entry in entries for name in entry.names)
+
+    yield f"#compdef {root.name}"
+    yield find_command(root, '"${(@)words[2,CURRENT-1]}"')
+    yield "  local -a choices options valued\n  case $command in"
+    for command in root.walk():
+        yield f"""    '{command.name}')
+      choices=({described(command.tables.get("Commands", []))})
+      options=({described(command.options)})
+      valued=({shlex.join(valued_options(command))}) ;;"""
+    yield """  esac
+  [[ $PREFIX == -* ]] && choices=("${options[@]}")
+  if (( ${valued[(Ie)${words[CURRENT-1]}]} || ! $#choices )); then
+    _files
+  else
+    _describe "$command" choices
+  fi"""
+
+
+def fish(root: Command) -> Iterator[str]:
+    def quote(text: str) -> str:
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+    function = "__" + root.name.replace("-", "_") + "_is"
+    yield f"""function {function}
+    set -l found {root.name}
+    for word in (commandline -opc)[2..]
+        contains -- "$found $word" {" ".join(quote(command.name) for command in root.walk())}
+        and set found "$found $word"
+    end
+    test "$found" = "$argv"
+end"""
+    for command in root.walk():
+        start = f"complete -c {root.name} -n '{function} {command.name}'"
+        for child in command.children:
+            yield f"{start} -f -a {child.words[-1]} -d {quote(child.summary)}"
+        for option in command.options:
+            flags = [f"-l {n[2:]}" if n.startswith("--") else f"-s {n[1:]}" for n in option.names]
+            flags += ["-r -F"] if option.placeholder else []
+            yield f"{start} {' '.join(flags)} -d {quote(option.text)}"
+
+
+def write(path: Path, lines: Iterator[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+def main(out: str, version: str, *programs: str) -> None:
+    roots = [read_help(Path(program).resolve(), []) for program in programs]
+    for root in roots:
+        write(Path(out, "bash-completion/completions", root.name), bash(root))
+        write(Path(out, "zsh/vendor-completions", f"_{root.name}"), zsh(root))
+        write(Path(out, "fish/vendor_completions.d", f"{root.name}.fish"), fish(root))
+        for command in root.walk():
+            see_also = command.children + [other for other in roots if other is not command]
+            page = f"man/man{command.section}/{command.page}.{command.section}"
+            write(Path(out, page), man_page(command, version, see_also))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,57 @@
+"""Post-quantum signatures, in schemes that are not standardised. They need no client.
+
+A key's text is that of its file from `darkmatter sig keygen`.
+"""
+
+from __future__ import annotations
+
+from mmap import mmap
+from typing import Literal
+
+from darkmatter import _native
+from darkmatter._errors import BadSignatureError
+
+_Message = bytes | bytearray | memoryview | mmap
+
+
+class VerifyingKey:
+    def __init__(self, handle: _native.VerifyingKey) -> None:
+        """Use `parse` or `SigningKey.public`."""
+        self._handle = handle
+
+    @classmethod
+    def parse(cls, text: str | bytes) -> VerifyingKey:
+        return cls(_native.verifying_key_parse(text))
+
+    def format(self) -> str:
+        return _native.verifying_key_format(self._handle).decode()
+
+    def verify(self, message: _Message, signature: bytes) -> Literal[True]:
+        """Raises BadSignatureError unless this key made that signature of that message."""
+        if not _native.verify(self._handle, message, signature):
+            raise BadSignatureError("the signature does not match this message and key")
+        return True
+
+
+class SigningKey:
+    def __init__(self, handle: _native.SigningKey) -> None:
+        """Use `generate` or `parse`."""
+        self._handle = handle
+
+    @classmethod
+    def generate(cls, scheme: str = "dm-l1") -> SigningKey:
+        return cls(_native.signing_key_generate(scheme))
+
+    @classmethod
+    def parse(cls, text: str | bytes) -> SigningKey:
+        return cls(_native.signing_key_parse(text))
+
+    def format(self) -> str:
+        """The secret key's text."""
+        return _native.signing_key_format(self._handle).decode()
+
+    def public(self) -> VerifyingKey:
+        return VerifyingKey(_native.signing_key_public(self._handle))
+
+    def sign(self, message: _Message) -> bytes:
+        return _native.sign(self._handle, message)

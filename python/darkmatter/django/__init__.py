@@ -1,0 +1,1 @@
+"""darkmatter as Django's password hasher: a Django app, whose guide is docs/django.md."""

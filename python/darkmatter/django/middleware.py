@@ -1,0 +1,27 @@
+import math
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+import darkmatter
+from darkmatter.django.hashers import logger
+
+
+class CouldNotCheckMiddleware(MiddlewareMixin):
+    """Answers 429 to a quota and 503 to an outage, which would otherwise both be 500."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, darkmatter.CouldNotCheckError):
+            return None
+        response = HttpResponse(
+            "Passwords cannot be checked just now. Please try again later.\n",
+            content_type="text/plain",
+            status=503,
+        )
+        if isinstance(error, darkmatter.OverQuotaError):
+            logger.warning("%s", error)
+            response.status_code = 429
+            response["Retry-After"] = math.ceil(error.retry_after)
+        else:
+            logger.error("%s", error)
+        return response
