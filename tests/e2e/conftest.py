@@ -1,10 +1,10 @@
-"""Deployments and a Redis, which are stopped when their test or session ends."""
+"""Deployments, clients and a Redis, which are stopped when their test or session ends."""
 
 from contextlib import ExitStack
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "wire")
 
 from harness import Deployment, Redis  # noqa: E402
 
@@ -29,6 +29,21 @@ def service(tmp_path_factory):
     """A running deployment that all tests share. Add keys and clients, and change nothing else."""
     with Deployment(tmp_path_factory.mktemp("service")) as shared:
         yield shared.start()
+
+
+@pytest.fixture
+def connect():
+    """Makes Python clients from Homes."""
+    from python_client import Client  # here, so that tests without gRPC need not load it
+
+    with ExitStack() as stack:
+        yield lambda home: stack.enter_context(Client(home.home / "client"))
+
+
+@pytest.fixture
+def client(connect, service):
+    """A Python client of `service`, as its operator."""
+    return connect(service)
 
 
 @pytest.fixture
