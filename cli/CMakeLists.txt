@@ -1,11 +1,13 @@
 # How inputs, passwords and seeds are read; apart from the program so that tests can link it.
 add_library(dm_cli_input
-  csv.cc csv_header.cc line_reader.cc password_input.cc seed_file.cc table.cc text_decoder.cc
-  text_source.cc)
-target_link_libraries(dm_cli_input PUBLIC dm_store dm_text PRIVATE absl::strings PkgConfig::utf8proc)
+  csv.cc csv_header.cc line_reader.cc output.cc password_input.cc seed_file.cc table.cc
+  text_decoder.cc text_source.cc)
+target_link_libraries(dm_cli_input
+  PUBLIC dm_store dm_text PRIVATE absl::strings PkgConfig::utf8proc)
 
 add_executable(darkmatter
-  apply.cc client.cc command_line.cc enrolment.cc eval.cc init.cc key.cc main.cc output.cc
+  cert.cc courier.cc key_backup.cc key_list.cc key_pin.cc key_shares.cc key_versions.cc ticket_key.cc
+  apply.cc client.cc command_line.cc enrolment.cc eval.cc init.cc key.cc main.cc
   password.cc password_table.cc progress.cc pseudonymize.cc table_job.cc
   status.cc up.cc)
 target_link_libraries(darkmatter PRIVATE

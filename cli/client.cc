@@ -1,4 +1,4 @@
-// darkmatter client add, revoke and list.
+// darkmatter client add, set, renew, revoke and list.
 #include <fmt/format.h>
 
 #include <set>
@@ -12,33 +12,46 @@
 namespace darkmatter {
 namespace {
 
-struct AddOptions {
+struct RightsOptions {
   std::string name;
   std::vector<std::string> keys;
   bool all_keys = false;
   bool is_operator = false;
-  std::string quota = "none";
+  bool no_operator = false;
+  std::optional<std::string> quota;
+
+  bool ChoosesKeys() const { return all_keys || !keys.empty(); }
 };
 
-struct RevokeOptions {
+struct NameOptions {
   std::string name;
+  bool finish = false;
 };
 
 std::string KeysOf(const Rights& rights) {
   return rights.all_keys ? "(all)" : fmt::format("{}", fmt::join(rights.keys, ","));
 }
 
-StatusOr<Rights> RightsFrom(const AddOptions& options) {
+// Changes the rights that the flags speak of.
+Status ReadRights(const RightsOptions& options, Rights& rights) {
   if (options.all_keys && !options.keys.empty()) {
     return BadInput("give --key or --all-keys, not both");
   }
-  Rights rights{.all_keys = options.all_keys, .is_operator = options.is_operator};
+  if (options.is_operator && options.no_operator) {
+    return BadInput("give --operator or --no-operator, not both");
+  }
+  if (options.ChoosesKeys()) {
+    rights.all_keys = options.all_keys;
+    rights.keys.clear();
+  }
   for (const std::string& key : std::set(options.keys.begin(), options.keys.end())) {
     DM_ASSIGN(rights.keys.emplace_back(), ParseName(key));
   }
-  if (!rights.all_keys && rights.keys.empty()) rights.keys = {"default"};
-  DM_ASSIGN(rights.quota, ParseQuota(options.quota));
-  return rights;
+  if (options.is_operator || options.no_operator) rights.is_operator = options.is_operator;
+  if (options.quota) {
+    DM_ASSIGN(rights.quota, ParseQuota(*options.quota));
+  }
+  return OkStatus();
 }
 
 // Possible only where the server's keys are at hand.
@@ -50,47 +63,81 @@ void WarnAboutKeys(const Home& home, const Rights& rights) {
   }
   for (const StoredKey& stored : ring->keys()) {
     if (rights.MayUse(stored.name) && stored.policy == Policy::kTrusted &&
-        stored.key->dark_matter() != nullptr) {
+        stored.suite() != Suite::kRistretto255) {
       Warn(
           fmt::format("the key {} is trusted, so this client can recover it", Quoted(stored.name)));
     }
   }
 }
 
-Status PrintPending(const std::vector<PendingBundle>& pending) {
-  if (pending.empty()) return OkStatus();
-  DM_TRY(
-      Print("\nThis is NOT yet in effect. Copy each bundle by a secure channel, apply it to "
-            "every replica, and delete it:\n"));
-  for (const auto& [party, path] : pending) {
-    DM_TRY(Print("  {}: darkmatter apply {}\n", party, ShellWord(path)));
-  }
-  return OkStatus();
-}
-
-Status Add(const Home& home, const AddOptions& options) {
+Status Add(const Home& home, const RightsOptions& options) {
   DM_ASSIGN(const std::string name, ParseName(options.name));
-  DM_ASSIGN(const Rights rights, RightsFrom(options));
-  DM_TRY(RequireFolder(home.admin()));
-  const Home own_home{home.root / "clients" / name};
-  DM_ASSIGN(const auto pending, Enrol(home, name, rights, own_home.client()));
+  Rights rights{.keys = {"default"}};
+  DM_TRY(ReadRights(options, rights));
+  DM_ASSIGN(Courier courier, Courier::Open(home));
+  const Home own_home = OwnHome(home, name);
+  DM_TRY(Enrol(courier, name, rights, own_home.client()));
 
   WarnAboutKeys(home, rights);
-  const bool by_default = options.keys.empty() && !options.all_keys;
   DM_TRY(Print(
       "Added the client {}. Keys that it may use: {}{}\n"
       "Its home is {}, which holds its secret. Move that folder to the client's host, and try:\n"
       "  darkmatter --home {} status\n",
-      name, KeysOf(rights), by_default ? " (choose others with --key or --all-keys)" : "",
+      name, KeysOf(rights),
+      options.ChoosesKeys() ? "" : " (choose others with `client set` and --key or --all-keys)",
       Shown(own_home.root), ShellWord(own_home.root)));
-  return PrintPending(pending);
+  return courier.PrintPending();
 }
 
-Status RevokeClient(const Home& home, const RevokeOptions& options) {
-  DM_TRY(RequireFolder(home.admin()));
-  DM_ASSIGN(const auto pending, Revoke(home, options.name));
+Status Set(const Home& home, const RightsOptions& options) {
+  if (!options.ChoosesKeys() && !options.is_operator && !options.no_operator && !options.quota) {
+    return BadInput("give what to change: --key, --all-keys, --quota, --operator or --no-operator");
+  }
+  DM_ASSIGN(Courier courier, Courier::Open(home));
+  DM_ASSIGN(Grant grant, LoadLiveGrant(courier, options.name));
+  DM_TRY(ReadRights(options, grant));
+  DM_TRY(Amend(courier, grant));
+  if (options.ChoosesKeys()) WarnAboutKeys(home, grant);
+  DM_TRY(Print("Changed the client {}. Keys that it may use: {}. Quota: {}. Operator: {}.\n",
+               grant.name, KeysOf(grant), FormatQuota(grant.quota),
+               grant.is_operator ? "yes" : "no"));
+  return courier.PrintPending();
+}
+
+Status FinishRenewal(Courier& courier, Grant grant) {
+  grant.accepted.erase(grant.accepted.begin(), grant.accepted.end() - 1);
+  if (const std::optional<Path> folder = courier.ClientFolder(grant.name)) {
+    DM_ASSIGN(const ClientCredential held, ClientCredential::Load(*folder));
+    if (held.serial() != grant.accepted.back()) {
+      return BadInput(
+          "{} still has an old secret, and would be shut out; apply its bundle, or repeat "
+          "`darkmatter client renew {}`",
+          Shown(*folder), grant.name);
+    }
+  }
+  DM_TRY(Amend(courier, grant));
+  DM_TRY(Print("Only the newest secret of the client {} works now.\n", grant.name));
+  return courier.PrintPending();
+}
+
+Status Renew(const Home& home, const NameOptions& options) {
+  DM_ASSIGN(Courier courier, Courier::Open(home));
+  DM_ASSIGN(const Grant grant, LoadLiveGrant(courier, options.name));
+  if (options.finish) return FinishRenewal(courier, grant);
+  DM_TRY(RenewSecret(courier, grant));
+  DM_TRY(
+      Print("Made a new secret for the client {0}; the old one works too. Once every copy of its "
+            "folder has the new `credential`, and what uses it has restarted, run:\n"
+            "  darkmatter client renew {0} --finish\n",
+            grant.name));
+  return courier.PrintPending();
+}
+
+Status RevokeClient(const Home& home, const NameOptions& options) {
+  DM_ASSIGN(Courier courier, Courier::Open(home));
+  DM_TRY(Revoke(courier, options.name));
   DM_TRY(Print("Revoked the client {}.\n", options.name));
-  return PrintPending(pending);
+  return courier.PrintPending();
 }
 
 Status List(const Home& home) {
@@ -101,34 +148,50 @@ Status List(const Home& home) {
     if (grant.revoked) {
       rows.push_back({grant.name, "revoked"});
     } else {
-      rows.push_back({grant.name, "active", KeysOf(grant), grant.is_operator ? "yes" : "no",
-                      FormatQuota(grant.quota)});
+      rows.push_back({grant.name, grant.accepted.size() > 1 ? "renewing" : "active", KeysOf(grant),
+                      grant.is_operator ? "yes" : "no", FormatQuota(grant.quota)});
     }
   }
   return PrintTable(rows);
 }
 
-void DeclareAdd(Command parent) {
-  Command command =
-      parent.Add("add", "Make a credential, in a new home at HOME/clients/NAME",
-                 {"darkmatter client add webapp --key passwords",
-                  "darkmatter client add reports --key default --key bulk --quota 1000000/day"});
-  AddOptions& options = command.Runs(Add);
+RightsOptions& DeclareRights(Command command, Status (*run)(const Home&, const RightsOptions&),
+                             const std::string& key_help) {
+  RightsOptions& options = command.Runs(run);
   command.Argument("NAME", options.name, "The client's name");
-  command.Option("--key", "NAME", options.keys, "A key that it may use, instead of `default`");
+  command.Option("--key", "NAME", options.keys, key_help);
   command.Flag("--all-keys", options.all_keys, "Let it use every key, now and to come");
-  command.Flag("--operator", options.is_operator, "Exempt it from each key's client quota");
   command.Option("--quota", "QUOTA", options.quota,
-                 "Its evaluations over all keys, as [BURST,]COUNT/UNIT");
+                 "Its evaluations over all keys, as [BURST,]COUNT/UNIT or none");
+  command.Flag("--operator", options.is_operator, "Exempt it from each key's client quota");
+  return options;
 }
 
 }  // namespace
 
 void DeclareClient(Command parent) {
   Command client = parent.Add(
-      "client", "Add, revoke and list clients",
+      "client", "Add, change, renew, revoke and list clients",
       {"darkmatter client add webapp --key passwords", "darkmatter client revoke webapp"});
-  DeclareAdd(client);
+  DeclareRights(
+      client.Add("add", "Make a credential, in a new home at HOME/clients/NAME",
+                 {"darkmatter client add webapp --key passwords",
+                  "darkmatter client add reports --key default --key bulk --quota 1000000/day"}),
+      Add, "A key that it may use, instead of `default`");
+
+  Command set = client.Add("set", "Change a client's rights, keeping its secret",
+                           {"darkmatter client set webapp --key passwords --key emails",
+                            "darkmatter client set reports --quota none"});
+  set.Flag("--no-operator",
+           DeclareRights(set, Set, "A key that it may use; these replace its list").no_operator,
+           "End that exemption");
+
+  Command renew =
+      client.Add("renew", "Give a client a new secret; the old one works until --finish",
+                 {"darkmatter client renew webapp", "darkmatter client renew webapp --finish"});
+  NameOptions& options = renew.Runs(Renew);
+  renew.Argument("NAME", options.name, "The client's name");
+  renew.Flag("--finish", options.finish, "Drop every secret but the newest");
 
   Command revoke = client.Add("revoke", "Shut a client out, open streams included",
                               {"darkmatter client revoke webapp"});

@@ -17,6 +17,8 @@ void DeclareSet(Command parent);
 void DeclareSetBuild(Command set);
 void DeclareKey(Command parent);
 void DeclareClient(Command parent);
+void DeclareCert(Command parent);
+void DeclareTicketKey(Command parent);
 void DeclareApply(Command parent);
 
 }  // namespace darkmatter

@@ -1,10 +1,8 @@
 #include "cli/enrolment.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/random.h"
-#include "store/admin.h"
 #include "store/clients.h"
 #include "store/pins.h"
 #include "store/tls.h"
@@ -12,92 +10,123 @@
 namespace darkmatter {
 namespace {
 
-constexpr std::array kParties = {kServerParty, kDealerParty};
+constexpr size_t kMostSecrets = 8;
 
 // The last serial given to a name, or 0. The daemons in this home are asked too, since admin/ may
 // have come back from an older backup, and a revoke must work even then.
-uint64_t LastSerial(const Home& home, const std::string& name, const std::optional<Grant>& grant) {
+uint64_t LastSerial(const Courier& courier, const std::string& name,
+                    const std::optional<Grant>& grant) {
   uint64_t serial = grant ? grant->serial : 0;
-  for (const std::string_view party : kParties) {
-    const auto entry = LoadClientEntry(home.daemon(party), name);
+  for (const std::string& party : courier.deployment().topology.Daemons()) {
+    const auto entry = LoadClientEntry(courier.home().folder(party), name);
     if (entry.ok() && *entry) serial = std::max(serial, (*entry)->serial);
   }
   return serial;
 }
 
-Status FillClientFolder(const Path& folder, const Home& home, const Deployment& deployment,
-                        const Authority& authority, const ClientCredential& credential) {
-  DM_TRY(MakeFolder(folder));
-  if (const Path config = folder / kConfigFile; !Exists(config)) {
-    DM_TRY(
-        CreateFile(config, NewClientConfig(deployment.server, deployment.dealer, deployment.tls)));
-  }
-  DM_TRY(SaveTlsFiles(folder, authority.IssueToClient(credential.name())));
-  DM_TRY(CopyPins(home.admin(), folder));
-  return credential.Save(folder);
+Status NoSuchClient(const std::string& name) {
+  return BadInput("there is no client {}; `darkmatter client list` names them", Quoted(name));
 }
 
-// Installs the entry if the party's folder is here, and otherwise adds a bundle to `pending`.
-Status Deliver(const Home& home, const Deployment& deployment, std::string_view party,
-               const ClientEntry& entry, std::vector<PendingBundle>& pending) {
-  const Bundle bundle{{deployment.id, std::string(party)}, entry};
-  if (Exists(home.daemon(party))) return ApplyBundle(home.daemon(party), bundle).status();
+std::string Label(const Grant& grant) { return fmt::format("{}.{}", grant.name, grant.serial); }
 
-  const Path path =
-      home.root / "bundles" / fmt::format("{}.{}.{}.bundle", entry.name, entry.serial, party);
-  DM_TRY(MakeFolder(path.parent_path()));
-  DM_TRY(ReplaceFile(path, FormatBundle(bundle)));
-  pending.push_back({party, path});
-  return OkStatus();
+// Trouble at one daemon does not keep the news from the others.
+Status TellDaemons(Courier& courier, const Grant& grant, const ClientCredential* credential) {
+  Status status;
+  for (const std::string& party : courier.deployment().topology.Daemons()) {
+    status.Update(
+        courier.ToDaemon(party, Label(grant), ClientEntry::For(party, grant, credential)));
+  }
+  return WithContext("the change is incomplete; mend this and repeat it", status);
+}
+
+Status FillClientFolder(const Path& folder, const Courier& courier, const Authority& authority,
+                        const ClientCredential& credential) {
+  const Path admin = courier.home().admin();
+  const Deployment& deployment = courier.deployment();
+  DM_TRY(MakeFolder(folder));
+  if (const Path config = folder / kConfigFile; !Exists(config)) {
+    DM_TRY(CreateFile(config, NewClientConfig({.server = deployment.server,
+                                               .dealer = deployment.dealer,
+                                               .servers = deployment.topology.servers,
+                                               .tls = deployment.tls})));
+  }
+  const TlsFiles tls = authority.IssueToClient(credential.name());
+  DM_TRY(ReplaceFile(ClientCertificatePath(admin, credential.name()), tls.certificate));
+  DM_TRY(SaveTlsFiles(folder, tls));
+  DM_TRY(SaveIdentity(folder, courier.IdentityOf(kClientParty)));
+  DM_TRY(CopyPins(admin, folder));
+  return credential.Save(folder);
 }
 
 }  // namespace
 
-StatusOr<std::vector<PendingBundle>> Enrol(const Home& home, const std::string& name,
-                                           const Rights& rights, const Path& client_folder) {
-  DM_ASSIGN(const FileLock lock, FileLock::Acquire(home.admin()));
-  DM_ASSIGN(const Deployment deployment, LoadDeployment(home.admin()));
-  DM_ASSIGN(const Authority authority, Authority::Load(home.admin()));
-  DM_ASSIGN(const std::optional<Grant> last, LoadGrant(home.admin(), name));
+Status Enrol(Courier& courier, const std::string& name, const Rights& rights,
+             const Path& client_folder) {
+  const Path admin = courier.home().admin();
+  DM_ASSIGN(const Authority authority, Authority::Load(admin));
+  DM_ASSIGN(const std::optional<Grant> last, LoadGrant(admin, name));
   if (last && !last->revoked) {
     return BadInput(
-        "the client {} already exists; for a new secret or other rights, run `darkmatter client "
-        "revoke {}` and add it again",
+        "the client {0} already exists; `darkmatter client set {1}` changes its rights, and "
+        "`client renew {1}` its secret; if its folder is lost, run `darkmatter client revoke {1}` "
+        "and add it again",
         Quoted(name), name);
   }
 
   // Spend the serial first, so that it never goes with two secrets.
-  const Grant grant{rights, name, LastSerial(home, name, last) + 1};
-  DM_TRY(SaveGrant(home.admin(), {.name = name, .serial = grant.serial, .revoked = true}));
+  const uint64_t serial = LastSerial(courier, name, last) + 1;
+  DM_TRY(SaveGrant(admin, {.name = name, .serial = serial, .revoked = true}));
 
-  const ClientCredential credential(name, RandomSeed());
-  DM_TRY(FillClientFolder(client_folder, home, deployment, authority, credential));
-  std::vector<PendingBundle> pending;
-  for (const std::string_view party : kParties) {
-    DM_TRY(Deliver(home, deployment, party, ClientEntry::For(party, grant, credential), pending));
-  }
-  DM_TRY(SaveGrant(home.admin(), grant));
-  return pending;
+  const Grant grant{rights, name, serial, false, {serial}};
+  const ClientCredential credential(name, RandomSeed(), serial);
+  DM_TRY(FillClientFolder(client_folder, courier, authority, credential));
+  DM_TRY(TellDaemons(courier, grant, &credential));
+  return SaveGrant(admin, grant);
 }
 
-StatusOr<std::vector<PendingBundle>> Revoke(const Home& home, const std::string& name) {
-  DM_ASSIGN(const FileLock lock, FileLock::Acquire(home.admin()));
-  DM_ASSIGN(const Deployment deployment, LoadDeployment(home.admin()));
-  DM_ASSIGN(const std::optional<Grant> last, LoadGrant(home.admin(), name));
-  const uint64_t serial = LastSerial(home, name, last);
-  if (serial == 0) {
-    return BadInput("there is no client {}; `darkmatter client list` names them", Quoted(name));
-  }
+Status Revoke(Courier& courier, const std::string& name) {
+  DM_ASSIGN(const std::optional<Grant> last, LoadGrant(courier.home().admin(), name));
+  const uint64_t serial = LastSerial(courier, name, last);
+  if (serial == 0) return NoSuchClient(name);
 
   const Grant revocation{.name = name, .serial = serial + 1, .revoked = true};
-  DM_TRY(SaveGrant(home.admin(), revocation));
-  std::vector<PendingBundle> pending;
-  Status status;  // Trouble at one daemon must not keep the client in at the other.
-  for (const std::string_view party : kParties) {
-    status.Update(Deliver(home, deployment, party, {revocation}, pending));
+  DM_TRY(SaveGrant(courier.home().admin(), revocation));
+  return TellDaemons(courier, revocation, nullptr);
+}
+
+StatusOr<Grant> LoadLiveGrant(const Courier& courier, const std::string& name) {
+  DM_ASSIGN(std::optional<Grant> grant, LoadGrant(courier.home().admin(), name));
+  if (!grant) return NoSuchClient(name);
+  if (grant->revoked || grant->accepted.empty()) {
+    return BadInput("the client {} is revoked; `darkmatter client add {}` adds it again",
+                    Quoted(name), name);
   }
-  DM_TRY(WithContext("the revocation is incomplete; mend this and repeat it", status));
-  return pending;
+  if (LastSerial(courier, name, grant) > grant->serial) {
+    return BadInput(
+        "the daemons know of a later change to {} than admin/ does, as if it came from an old "
+        "backup; run `darkmatter client revoke {}` and add it again",
+        Quoted(name), name);
+  }
+  return *std::move(grant);
+}
+
+Status Amend(Courier& courier, Grant grant) {
+  ++grant.serial;
+  DM_TRY(SaveGrant(courier.home().admin(), grant));
+  return TellDaemons(courier, grant, nullptr);
+}
+
+Status RenewSecret(Courier& courier, Grant grant) {
+  if (grant.accepted.size() >= kMostSecrets) {
+    return BadInput("{} has {} secrets; first run `darkmatter client renew {} --finish`",
+                    Quoted(grant.name), grant.accepted.size(), grant.name);
+  }
+  grant.accepted.push_back(++grant.serial);
+  DM_TRY(SaveGrant(courier.home().admin(), grant));
+  ClientCredential credential(grant.name, RandomSeed(), grant.serial);
+  DM_TRY(TellDaemons(courier, grant, &credential));
+  return courier.ToClientLast(grant.name, Label(grant), std::move(credential));
 }
 
 }  // namespace darkmatter

@@ -27,6 +27,8 @@ StatusOr<bool> Run(int argc, const char* const* argv) {
   DeclarePseudonymize(root);
   DeclareKey(root);
   DeclareClient(root);
+  DeclareCert(root);
+  DeclareTicketKey(root);
   DeclareApply(root);
   return command_line.Run(argc, argv);
 }

@@ -16,19 +16,22 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "store/config.h"
 
 namespace darkmatter {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// How long a daemon has to stop before it is killed.
-constexpr std::chrono::seconds kGrace{10};
+// How long a daemon has to stop, beyond its own deadline for draining, before it is killed.
+constexpr std::chrono::seconds kGrace{5};
 
 // A daemon, which outlives neither this object nor this process.
 class Child {
  public:
-  explicit Child(Path program) : program_(std::move(program)) {}
+  // `index` is a server's number if that is 2 or more, and otherwise empty.
+  Child(Path program, std::string index, std::chrono::seconds drain)
+      : program_(std::move(program)), index_(std::move(index)), drain_(drain) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
@@ -57,7 +60,8 @@ class Child {
     sigprocmask(SIG_SETMASK, &none, nullptr);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == parent && dup2(write_end.get(), STDOUT_FILENO) >= 0) {
-      execl(program_.c_str(), program_.c_str(), "--home", home.root.c_str(), nullptr);
+      execl(program_.c_str(), program_.c_str(), "--home", home.root.c_str(),
+            index_.empty() ? nullptr : "--index", index_.c_str(), nullptr);
     }
     _exit(127);
   }
@@ -65,8 +69,14 @@ class Child {
   // Asks it to stop, and does not wait.
   void Terminate() {
     if (pid_ <= 0 || deadline_) return;
-    deadline_ = Clock::now() + kGrace;
+    deadline_ = Clock::now() + drain_ + kGrace;
     kill(pid_, SIGTERM);
+  }
+
+  // Passes on SIGHUP, once the daemon is ready: until then that signal might end it.
+  void Reload() {
+    reload_is_due_ = !ready();
+    if (pid_ > 0 && ready()) kill(pid_, SIGHUP);
   }
 
   // An error, once, when it has ended.
@@ -74,9 +84,11 @@ class Child {
     int status = 0;
     if (pid_ <= 0 || waitpid(pid_, &status, WNOHANG) == 0) return OkStatus();
     pid_ = 0;
-    const std::string name = program_.filename();
-    if (WIFSIGNALED(status))
+    const std::string name =
+        program_.filename().string() + (index_.empty() ? "" : " --index " + index_);
+    if (WIFSIGNALED(status)) {
       return Unavailable("{} was killed by signal {}", name, WTERMSIG(status));
+    }
     const int code = WEXITSTATUS(status);
     return (code == 2 ? BadInput : Unavailable)("{} {} (exit code {})", name,
                                                 ready() ? "stopped" : "failed to start", code);
@@ -93,23 +105,27 @@ class Child {
       output_ = Descriptor();
     } else if (!ready()) {
       heard_.append(buffer.data(), count);
+      if (reload_is_due_) Reload();
     }
   }
 
  private:
   Path program_;
+  std::string index_;
+  std::chrono::seconds drain_;
+  bool reload_is_due_ = false;
   pid_t pid_ = 0;
   Descriptor output_;
   std::string heard_ = "\n";
   std::optional<Clock::time_point> deadline_;
 };
 
-// From now on SIGINT, SIGTERM and SIGCHLD arrive only through this descriptor.
+// From now on SIGHUP, SIGINT, SIGTERM and SIGCHLD arrive only through this descriptor.
 StatusOr<Descriptor> WatchSignals() {
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, exit codes are thrown away.
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&signals, signal);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGCHLD}) sigaddset(&signals, signal);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
   const int fd = signalfd(-1, &signals, SFD_CLOEXEC);
   if (fd < 0) return FileError("watch", "signals", errno);
@@ -131,8 +147,11 @@ Status Supervise(std::list<Child>& children, const Descriptor& signals) {
     // Ctrl-C ends the children too, but Linux hands over SIGINT and SIGTERM before SIGCHLD.
     if (signalfd_siginfo info{};
         watched[0].revents != 0 && read(signals.get(), &info, sizeof info) > 0) {
-      if (info.ssi_signo != SIGCHLD) return OkStatus();
-      for (Child& child : children) DM_TRY(child.Check());
+      if (info.ssi_signo == SIGINT || info.ssi_signo == SIGTERM) return OkStatus();
+      for (Child& child : children) {
+        if (info.ssi_signo == SIGHUP) child.Reload();
+        DM_TRY(child.Check());
+      }
     }
     if (!announced && std::ranges::all_of(children, &Child::ready)) {
       announced = true;
@@ -148,9 +167,17 @@ Status Up(const Home& home) {
   DM_ASSIGN(const Descriptor signals, WatchSignals());
 
   std::list<Child> children;
-  for (const auto& [folder, program] : {std::pair(home.dealer(), "darkmatter-dealer"),
-                                        std::pair(home.server(), "darkmatter-server")}) {
-    if (Exists(folder)) DM_TRY(children.emplace_back(self.parent_path() / program).Start(home));
+  // A daemon reports its own bad configuration.
+  const auto start = [&](const char* program, std::string index, const auto& config) {
+    const std::chrono::seconds drain = config.ok() ? config->drain : DaemonConfig().drain;
+    return children.emplace_back(self.parent_path() / program, std::move(index), drain).Start(home);
+  };
+  if (Exists(home.dealer())) {
+    DM_TRY(start("darkmatter-dealer", "", LoadDealerConfig(home.dealer())));
+  }
+  for (const size_t index : home.PresentServers()) {
+    DM_TRY(start("darkmatter-server", index == 1 ? "" : std::to_string(index),
+                 LoadServerConfig(home.server(index))));
   }
   if (children.empty()) return RequireFolder(home.server());
 
@@ -163,8 +190,8 @@ Status Up(const Home& home) {
 
 void DeclareUp(Command parent) {
   parent
-      .Add("up", "Run this home's dealer and server until SIGINT or SIGTERM",
-           {"darkmatter --home deploy up    # prints `ready` once both are listening"})
+      .Add("up", "Run this home's dealer and servers until SIGINT or SIGTERM; SIGHUP is passed on",
+           {"darkmatter --home deploy up    # prints `ready` once all are listening"})
       .Runs(Up);
 }
 

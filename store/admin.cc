@@ -12,6 +12,7 @@ constexpr std::string_view kDeploymentFile = "deployment";
 constexpr std::string_view kGrantKind = "grant";
 constexpr std::string_view kGrantFolder = "clients";
 constexpr std::string_view kGrantExtension = ".grant";
+constexpr std::string_view kRollKind = "ticket-roll";
 
 StatusOr<Path> GrantPath(const Path& admin_folder, std::string_view client_name) {
   DM_ASSIGN(const std::string name, ParseName(client_name));
@@ -24,8 +25,11 @@ StatusOr<Deployment> ParseDeployment(ByteView text) {
   FieldReader fields(text, kDeploymentKind);
   Deployment deployment;
   fields.ReadBytes("id", deployment.id);
+  deployment.topology = Topology::Read(fields);
   deployment.server = fields.Read("server", ParseAddress).ToString();
-  deployment.dealer = fields.Read("dealer", ParseAddress).ToString();
+  if (deployment.topology.has_dealer) {
+    deployment.dealer = fields.Read("dealer", ParseAddress).ToString();
+  }
   deployment.tls = fields.Read("tls", ParseTlsMode);
   DM_TRY(fields.Finish());
   return deployment;
@@ -36,10 +40,12 @@ StatusOr<Deployment> LoadDeployment(const Path& admin_folder) {
 }
 
 Status CreateDeployment(const Path& admin_folder, const Deployment& deployment) {
-  FieldWriter fields(kDeploymentKind, "What `client add` tells new clients. Edit all but the id.");
+  FieldWriter fields(kDeploymentKind,
+                     "What `client add` tells new clients. Edit only the addresses and `tls`.");
   fields.AddBytes("id", deployment.id);
+  deployment.topology.Write(fields);
   fields.Add("server", deployment.server);
-  fields.Add("dealer", deployment.dealer);
+  if (deployment.topology.has_dealer) fields.Add("dealer", deployment.dealer);
   fields.Add("tls", Name(deployment.tls));
   return CreateFile(admin_folder / kDeploymentFile, fields.text());
 }
@@ -69,11 +75,43 @@ StatusOr<std::vector<Grant>> LoadGrants(const Path& admin_folder) {
 
 Status SaveGrant(const Path& admin_folder, const Grant& grant) {
   DM_ASSIGN(const Path path, GrantPath(admin_folder, grant.name));
-  FieldWriter fields(kGrantKind, "What a client was granted. `client add` and `revoke` change it.");
+  FieldWriter fields(kGrantKind, "What a client was granted. `darkmatter client` changes it.");
   grant.Write(fields);
   fields.AddCheck();
   DM_TRY(MakeFolder(path.parent_path()));
   return ReplaceFile(path, fields.text());
+}
+
+Path DaemonCertificatePath(const Path& admin_folder, std::string_view party) {
+  return admin_folder / fmt::format("{}.pem", party);
+}
+
+Path ClientCertificatePath(const Path& admin_folder, std::string_view name) {
+  return admin_folder / kGrantFolder / fmt::format("{}.pem", name);
+}
+
+StatusOr<TicketRoll> ParseTicketRoll(ByteView text) {
+  FieldReader fields(text, kRollKind);
+  fields.VerifyCheck();
+  TicketRoll roll{fields.ReadNumber("generation"),
+                  static_cast<TicketRoll::Step>(fields.ReadNumber("step", 0, TicketRoll::kDone)),
+                  fields.ReadSeeds("key")};
+  DM_TRY(fields.Finish());
+  return roll;
+}
+
+StatusOr<TicketRoll> LoadTicketRoll(const Path& admin_folder) {
+  DM_ASSIGN(const auto roll, ParseFileIfPresent(admin_folder / kRollKind, ParseTicketRoll));
+  return roll.value_or(TicketRoll());
+}
+
+Status SaveTicketRoll(const Path& admin_folder, const TicketRoll& roll) {
+  FieldWriter fields(kRollKind, "Secret. How far `darkmatter ticket-key` has come.");
+  fields.AddNumber("generation", roll.generation);
+  fields.AddNumber("step", roll.step);
+  for (const Seed& key : roll.keys) fields.AddBytes("key", key);
+  fields.AddCheck();
+  return ReplaceFile(admin_folder / kRollKind, fields.text());
 }
 
 }  // namespace darkmatter

@@ -1,77 +1,95 @@
 #include "store/bundle.h"
 
+#include <algorithm>
+#include <array>
+
 #include "store/clients.h"
 #include "store/fields.h"
-#include "store/home.h"
 
 namespace darkmatter {
 namespace {
 
-constexpr std::string_view kBundleKind = "bundle";
-constexpr std::string_view kIdentityKind = "identity";
-constexpr std::string_view kIdentityFile = "identity";
+constexpr std::string_view kKind = "bundle";
 
-StatusOr<std::string> ParseParty(std::string_view text) {
-  if (text == kDealerParty || text == kServerParty) return std::string(text);
-  return BadInput("unknown party");
+// In the order of Change's alternatives.
+enum ChangeKind : size_t { kClient, kTicketKey, kCertificate, kCredential };
+constexpr std::array<std::string_view, std::variant_size_v<Change>> kChangeNames = {
+    "client", "ticket-key", "certificate", "credential"};
+
+StatusOr<ChangeKind> ParseChangeKind(std::string_view name) {
+  const auto* found = std::ranges::find(kChangeNames, name);
+  if (found == kChangeNames.end()) return BadInput("unknown change");
+  return static_cast<ChangeKind>(found - kChangeNames.begin());
 }
 
-Identity ReadIdentity(FieldReader& fields) {
-  Identity identity;
-  fields.ReadBytes("deployment", identity.deployment);
-  identity.party = fields.Read("party", ParseParty);
-  return identity;
+Change ReadChange(FieldReader& fields) {
+  switch (fields.Read("change", ParseChangeKind)) {
+    case kTicketKey:
+      return TicketChange{TicketKeys::Read(fields), fields.ReadFlag("keep_old")};
+    case kCertificate:
+      return Renewal{ByteView(fields.ReadBlob("ca")).ToString(),
+                     ByteView(fields.ReadBlob("certificate")).ToString()};
+    case kCredential:
+      return ClientCredential::Read(fields);
+    case kClient:
+      break;
+  }
+  return ClientEntry::Read(fields);
 }
 
-void WriteIdentity(FieldWriter& fields, const Identity& identity) {
-  fields.AddBytes("deployment", identity.deployment);
-  fields.Add("party", identity.party);
-}
+struct Writer {
+  FieldWriter& fields;
+
+  void operator()(const ClientEntry& entry) const { entry.Write(fields); }
+  void operator()(const ClientCredential& credential) const { credential.Write(fields); }
+  void operator()(const TicketChange& change) const {
+    change.Write(fields);
+    fields.AddFlag("keep_old", change.keep_old);
+  }
+  void operator()(const Renewal& renewal) const {
+    fields.AddBytes("ca", renewal.ca);
+    fields.AddBytes("certificate", renewal.certificate);
+  }
+};
+
+struct Installer {
+  const Path& folder;
+
+  auto operator()(const ClientEntry& entry) const { return InstallClientEntry(folder, entry); }
+  auto operator()(const ClientCredential& credential) const { return credential.Install(folder); }
+  auto operator()(const TicketChange& change) const { return InstallTicketKeys(folder, change); }
+  auto operator()(const Renewal& renewal) const { return InstallRenewal(folder, renewal); }
+};
 
 }  // namespace
 
-StatusOr<Identity> ParseIdentity(ByteView text) {
-  FieldReader fields(text, kIdentityKind);
-  fields.VerifyCheck();
-  Identity identity = ReadIdentity(fields);
-  DM_TRY(fields.Finish());
-  return identity;
-}
-
-Status CreateIdentity(const Path& party_folder, const Identity& identity) {
-  FieldWriter fields(kIdentityKind, "Whose folder this is. Bundles are checked against it.");
-  WriteIdentity(fields, identity);
-  fields.AddCheck();
-  return CreateFile(party_folder / kIdentityFile, fields.text());
-}
-
 StatusOr<Bundle> ParseBundle(ByteView text) {
-  FieldReader fields(text, kBundleKind);
+  FieldReader fields(text, kKind);
   fields.VerifyCheck();
-  Bundle bundle{ReadIdentity(fields), ClientEntry::Read(fields)};
+  Bundle bundle{Identity::Read(fields), ReadChange(fields)};
   DM_TRY(fields.Finish());
   return bundle;
 }
 
 SecretBytes FormatBundle(const Bundle& bundle) {
-  FieldWriter fields(kBundleKind,
-                     "Secret. Run `darkmatter apply` on it at its party, then delete it.");
-  WriteIdentity(fields, bundle.recipient);
-  bundle.entry.Write(fields);
+  FieldWriter fields(kKind, "Secret. Run `darkmatter apply` on it at its party, then delete it.");
+  bundle.recipient.Write(fields);
+  fields.Add("change", kChangeNames.at(bundle.change.index()));
+  std::visit(Writer{fields}, bundle.change);
   fields.AddCheck();
   return fields.text();
 }
 
 StatusOr<bool> ApplyBundle(const Path& party_folder, const Bundle& bundle) {
-  DM_ASSIGN(const Identity owner, ParseFile(party_folder / kIdentityFile, ParseIdentity));
+  DM_ASSIGN(const Identity owner, LoadIdentity(party_folder));
   if (owner.deployment != bundle.recipient.deployment) {
-    return BadInput("the entry comes from another deployment than {}", Shown(party_folder));
+    return BadInput("the change comes from another deployment than {}", Shown(party_folder));
   }
   if (owner.party != bundle.recipient.party) {
-    return BadInput("the entry is for another party, {}; {} belongs to {}", bundle.recipient.party,
+    return BadInput("the change is for another party, {}; {} belongs to {}", bundle.recipient.party,
                     Shown(party_folder), owner.party);
   }
-  return InstallClientEntry(party_folder, bundle.entry);
+  return std::visit(Installer{party_folder}, bundle.change);
 }
 
 }  // namespace darkmatter

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "core/base/status.h"
 #include "store/client_entry.h"
@@ -20,19 +21,23 @@ class ClientRegistry {
  public:
   explicit ClientRegistry(Path party_folder);
 
-  // The entry of the client whose bearer token, NAME.hex(token), this is. Unauthenticated if the
+  // The entry of the client whose bearer token, NAME.hex(token), this is, with the shared key that
+  // goes with that token. Unauthenticated if the
   // token is malformed, unknown, wrong or revoked, or the entry is damaged; Unavailable if the disk
   // fails. The messages are fit to send to the caller.
   StatusOr<std::shared_ptr<const ClientEntry>> Authenticate(std::string_view bearer_text) const;
 
  private:
+  // A copy of the entry for each of its secrets, with that one's shared key.
+  using Views = std::vector<std::shared_ptr<const ClientEntry>>;
+
   struct Cached {
     FileStamp stamp;
-    std::shared_ptr<const ClientEntry> entry;
+    Views views;
   };
 
-  // Null if the name has no file.
-  StatusOr<std::shared_ptr<const ClientEntry>> Find(const std::string& name) const;
+  // Empty if the name has no file, or is revoked.
+  StatusOr<Views> Find(const std::string& name) const;
 
   const Path party_folder_;
   mutable std::mutex mutex_;
@@ -44,7 +49,8 @@ StatusOr<std::optional<ClientEntry>> LoadClientEntry(const Path& party_folder,
                                                      std::string_view name);
 
 // Installs an entry under a lock, and says whether that changed anything. BadInput unless it is the
-// installed one or has a higher serial, so that replaying an add cannot undo a revoke.
+// installed one or has a higher serial, so that replaying an add cannot undo a revoke. An accepted
+// secret that the entry lacks is kept from the installed one; BadInput if the newest is in neither.
 StatusOr<bool> InstallClientEntry(const Path& party_folder, const ClientEntry& entry);
 
 }  // namespace darkmatter

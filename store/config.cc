@@ -8,6 +8,7 @@
 
 #include "store/address.h"
 #include "store/fields.h"
+#include "store/identity.h"
 #include "store/names.h"
 
 namespace darkmatter {
@@ -156,6 +157,8 @@ void ReadDaemon(Settings& settings, DaemonConfig& config) {
   settings.Require("listen");
   settings.ReadText("listen", ParseListen, config.listen);
   settings.ReadText("tls", ParseTlsMode, config.tls);
+  settings.ReadText("metrics", ParseListen, config.metrics);
+  settings.ReadNumber("drain_seconds", 0, 3600, config.drain);
   Limits& limits = config.limits;
   settings.ReadNumber("limits.streams", 1, 65536, limits.streams);
   settings.ReadNumber("limits.lots", 1, 65536, limits.lots);
@@ -179,6 +182,8 @@ StatusOr<TlsMode> ParseTlsMode(std::string_view name) {
   return BadInput("unknown TLS mode {}; the choices are server, mutual, off", Quoted(name));
 }
 
+Path DefaultStateDir(std::string_view party) { return Home{"../state"}.folder(party); }
+
 StatusOr<DaemonConfig> ParseDealerConfig(std::string_view text) {
   Settings settings(text);
   DaemonConfig config;
@@ -192,6 +197,7 @@ StatusOr<ServerConfig> ParseServerConfig(std::string_view text) {
   ServerConfig config;
   ReadDaemon(settings, config);
   settings.ReadText("redis", ParseRedis, config.redis);
+  settings.ReadList("peers", ParseTarget, config.peers);
   settings.ReadText("state_dir", ParsePath, config.state_dir);
   settings.ReadNumber("limits.tweaks", 1, 1'000'000'000, config.max_tweaks);
   DM_TRY(settings.Finish());
@@ -202,7 +208,8 @@ StatusOr<ClientConfig> ParseClientConfig(std::string_view text) {
   Settings settings(text);
   ClientConfig config;
   settings.Require("server");
-  settings.Require("dealer");
+  settings.ReadNumber("servers", 1, kMostServers, config.servers);
+  if (config.servers != kServersWithoutDealer) settings.Require("dealer");
   settings.ReadText("server", ParseTarget, config.server);
   settings.ReadText("dealer", ParseTarget, config.dealer);
   settings.ReadText("tls", ParseTlsMode, config.tls);
@@ -222,6 +229,15 @@ StatusOr<DaemonConfig> LoadDealerConfig(const Path& folder) {
 
 StatusOr<ServerConfig> LoadServerConfig(const Path& folder) {
   DM_ASSIGN(ServerConfig config, Load(folder, ParseServerConfig));
+  DM_ASSIGN(const Identity identity, LoadIdentity(folder));
+  const size_t peers = identity.index() == 1 ? identity.topology.servers - 1 : 0;
+  if (config.peers.size() != peers) {
+    return BadInput(
+        "{}: `peers` has {} addresses and must have {}; the first server lists all the others, "
+        "and they list none",
+        Shown(folder / kConfigFile), config.peers.size(), peers);
+  }
+  if (config.state_dir.empty()) config.state_dir = DefaultStateDir(identity.party);
   config.state_dir = (folder / config.state_dir).lexically_normal();
   return config;
 }

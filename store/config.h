@@ -39,17 +39,24 @@ struct DaemonConfig {
   std::string listen;  // ParseAddress accepts it.
   TlsMode tls = TlsMode::kServer;
   Limits limits;
+  std::optional<std::string> metrics;  // Where to serve Prometheus's metrics, as `listen`.
+  std::chrono::seconds drain{10};      // How long open streams have to finish, after SIGTERM.
 };
 
 struct ServerConfig : DaemonConfig {
-  std::optional<std::string> redis;    // May hold a password: never show it.
-  Path state_dir = "../state/server";  // LoadServerConfig resolves it against the folder.
-  size_t max_tweaks = 500000;          // [limits] tweaks: one client's live per-tweak quotas.
+  std::optional<std::string> redis;  // May hold a password: never show it.
+  Path state_dir;  // LoadServerConfig resolves it against the folder, and gives the default.
+  size_t max_tweaks = 500000;      // [limits] tweaks: one client's live per-tweak quotas.
+  std::vector<std::string> peers;  // At the first server of several: servers 2, 3, ...
 };
+
+// ../state/server, ../state/server-2, ...
+Path DefaultStateDir(std::string_view party);
 
 struct ClientConfig {
   std::string server;  // HOST:PORT, or a gRPC target such as dns:///HOST:PORT.
-  std::string dealer;
+  std::string dealer;  // Empty if there is none, which takes three servers.
+  size_t servers = 1;  // `server` is the first of them.
   TlsMode tls = TlsMode::kServer;
   std::chrono::seconds timeout{10};  // For each wait.
   std::chrono::seconds retry{30};    // How long a job that has made progress waits for the service.
@@ -60,6 +67,7 @@ struct ClientConfig {
 };
 
 StatusOr<DaemonConfig> LoadDealerConfig(const Path& folder);
+// BadInput too unless `peers` agrees with the folder's identity.
 StatusOr<ServerConfig> LoadServerConfig(const Path& folder);
 StatusOr<ClientConfig> LoadClientConfig(const Path& folder);
 
@@ -68,9 +76,10 @@ StatusOr<DaemonConfig> ParseDealerConfig(std::string_view text);
 StatusOr<ServerConfig> ParseServerConfig(std::string_view text);
 StatusOr<ClientConfig> ParseClientConfig(std::string_view text);
 
-// Commented files that spell out every default.
-std::string NewDealerConfig(std::string_view listen, TlsMode tls);
-std::string NewServerConfig(std::string_view listen, TlsMode tls);
-std::string NewClientConfig(std::string_view server, std::string_view dealer, TlsMode tls);
+// Commented files that spell out every default. They take from their argument only the addresses,
+// `tls`, `state_dir` and `servers`. The address of the metrics is left as a comment.
+std::string NewDealerConfig(const DaemonConfig& config);
+std::string NewServerConfig(const ServerConfig& config);
+std::string NewClientConfig(const ClientConfig& config);
 
 }  // namespace darkmatter

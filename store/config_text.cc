@@ -6,8 +6,8 @@
 namespace darkmatter {
 namespace {
 
-std::string DaemonSettings(std::string_view role, std::string_view listen, TlsMode tls) {
-  return fmt::format(R"(# Settings of darkmatter-{}. It reads them when it starts.
+std::string DaemonSettings(std::string_view role, const DaemonConfig& config) {
+  return fmt::format(R"(# Settings of darkmatter-{}.
 version = 1
 
 # HOST:PORT. Other hosts can connect to 0.0.0.0 or [::], but not to 127.0.0.1.
@@ -15,8 +15,24 @@ listen = "{}"
 
 # "server" is TLS, "mutual" also asks each client for its certificate, and "off" is no TLS.
 tls = "{}"
+
+# Where Prometheus finds /metrics, over plain HTTP and with no password.
+# metrics = "{}"
+
+# How long open streams have to finish after SIGTERM.
+drain_seconds = {}
 )",
-                     role, listen, Name(tls));
+                     role, config.listen, Name(config.tls), config.metrics.value_or("HOST:PORT"),
+                     DaemonConfig().drain.count());
+}
+
+std::string PeersSetting(const ServerConfig& config) {
+  if (config.peers.empty()) return "";
+  return fmt::format(R"(
+# Servers 2, 3, ..., in order. Each host must be one that its server's certificate names.
+peers = ["{}"]
+)",
+                     fmt::join(config.peers, R"(", ")"));
 }
 
 std::string LimitsTable() {
@@ -41,13 +57,12 @@ idle_seconds = {}
 
 }  // namespace
 
-std::string NewDealerConfig(std::string_view listen, TlsMode tls) {
-  return DaemonSettings("dealer", listen, tls) + LimitsTable();
+std::string NewDealerConfig(const DaemonConfig& config) {
+  return DaemonSettings("dealer", config) + LimitsTable();
 }
 
-std::string NewServerConfig(std::string_view listen, TlsMode tls) {
-  const ServerConfig defaults;
-  return fmt::format(R"({}
+std::string NewServerConfig(const ServerConfig& config) {
+  return fmt::format(R"({}{}
 # Where each key's count of evaluations is kept. A relative path starts from this folder, which
 # itself may be read-only.
 state_dir = "{}"
@@ -58,18 +73,23 @@ state_dir = "{}"
 {}# Tweaks whose quota is in use at once.
 tweaks = {}
 )",
-                     DaemonSettings("server", listen, tls), defaults.state_dir.string(),
-                     LimitsTable(), defaults.max_tweaks);
+                     DaemonSettings("server", config), PeersSetting(config),
+                     config.state_dir.string(), LimitsTable(), ServerConfig().max_tweaks);
 }
 
-std::string NewClientConfig(std::string_view server, std::string_view dealer, TlsMode tls) {
+std::string NewClientConfig(const ClientConfig& config) {
   const ClientConfig defaults;
+  const std::string dealer = config.dealer.empty() ? "# These servers work without a dealer."
+                                                   : fmt::format(R"(dealer = "{}")", config.dealer);
   return fmt::format(R"(# Settings of a darkmatter client.
 version = 1
 
 # HOST:PORT. Each host must be one that the daemon's certificate names.
 server = "{}"
-dealer = "{}"
+{}
+
+# How many servers share the keys. A client talks only to the first.
+servers = {}
 
 # As at the daemons: "server", "mutual" or "off".
 tls = "{}"
@@ -91,9 +111,10 @@ password_keys = ["{}"]
 memory_kib = {}
 passes = {}
 )",
-                     server, dealer, Name(tls), defaults.timeout.count(), defaults.retry.count(),
-                     defaults.streams, fmt::join(defaults.password_keys, R"(", ")"),
-                     defaults.argon2_memory_kib, defaults.argon2_passes);
+                     config.server, dealer, config.servers, Name(config.tls),
+                     defaults.timeout.count(), defaults.retry.count(), defaults.streams,
+                     fmt::join(defaults.password_keys, R"(", ")"), defaults.argon2_memory_kib,
+                     defaults.argon2_passes);
 }
 
 }  // namespace darkmatter

@@ -4,6 +4,7 @@
 
 #include "store/fields.h"
 #include "store/names.h"
+#include "store/serial.h"
 
 namespace darkmatter {
 namespace {
@@ -13,7 +14,8 @@ constexpr std::string_view kFile = "credential";
 
 }  // namespace
 
-ClientCredential::ClientCredential(std::string name, const Seed& secret) : name_(std::move(name)) {
+ClientCredential::ClientCredential(std::string name, const Seed& secret, uint64_t serial)
+    : name_(std::move(name)), serial_(serial) {
   *secret_ = secret;
 }
 
@@ -24,19 +26,44 @@ StatusOr<ClientCredential> ClientCredential::Load(const Path& client_folder) {
 StatusOr<ClientCredential> ClientCredential::Parse(ByteView text) {
   FieldReader fields(text, kKind);
   fields.VerifyCheck();
-  std::string name = fields.Read("name", ParseName);
-  Seed secret;
-  fields.ReadBytes("secret", secret);
+  ClientCredential credential = Read(fields);
   DM_TRY(fields.Finish());
-  return ClientCredential(std::move(name), secret);
+  return credential;
 }
 
 Status ClientCredential::Save(const Path& client_folder) const {
   FieldWriter fields(kKind, "A client's secret. Whoever reads it can act as this client.");
-  fields.Add("name", name_);
-  fields.AddBytes("secret", *secret_);
+  Write(fields);
   fields.AddCheck();
   return ReplaceFile(client_folder / kFile, fields.text());
+}
+
+StatusOr<bool> ClientCredential::Install(const Path& client_folder) const {
+  DM_ASSIGN(const auto installed, ParseFileIfPresent(client_folder / kFile, Parse));
+  if (installed) {
+    if (installed->name_ != name_) {
+      return BadInput("the credential is for the client {}; {} belongs to {}", Quoted(name_),
+                      Shown(client_folder), Quoted(installed->name_));
+    }
+    if (SecretsEqual(*installed->secret_, *secret_)) return false;
+    DM_TRY(RequireNewer("credential", serial_, installed->serial_));
+  }
+  DM_TRY(Save(client_folder));
+  return true;
+}
+
+ClientCredential ClientCredential::Read(FieldReader& fields) {
+  std::string name = fields.Read("name", ParseName);
+  const uint64_t serial = fields.ReadNumber("serial");
+  Seed secret;
+  fields.ReadBytes("secret", secret);
+  return {std::move(name), secret, serial};
+}
+
+void ClientCredential::Write(FieldWriter& fields) const {
+  fields.Add("name", name_);
+  fields.AddNumber("serial", serial_);
+  fields.AddBytes("secret", *secret_);
 }
 
 std::string ClientCredential::BearerToken(std::string_view party) const {

@@ -18,16 +18,28 @@
 
 namespace darkmatter {
 
+class FieldReader;
+class FieldWriter;
+
 class ClientCredential {
  public:
-  ClientCredential(std::string name, const Seed& secret);
+  // `serial` is that of the grant with which the secret was issued.
+  ClientCredential(std::string name, const Seed& secret, uint64_t serial = 1);
 
   // BadInput if the file is missing or damaged.
   static StatusOr<ClientCredential> Load(const Path& client_folder);
   static StatusOr<ClientCredential> Parse(ByteView text);
   Status Save(const Path& client_folder) const;
 
+  // Saves it over the same client's older one, and says whether that changed anything. BadInput if
+  // the folder holds another client's, or a newer one.
+  StatusOr<bool> Install(const Path& client_folder) const;
+
+  static ClientCredential Read(FieldReader& fields);
+  void Write(FieldWriter& fields) const;
+
   const std::string& name() const { return name_; }
+  uint64_t serial() const { return serial_; }
 
   // NAME.hex(token). It is a std::string because gRPC's metadata is; Wipe it after use.
   std::string BearerToken(std::string_view party) const;
@@ -37,6 +49,7 @@ class ClientCredential {
   Seed Derive(std::string_view label, std::string_view party) const;
 
   std::string name_;
+  uint64_t serial_;
   Guarded<Seed> secret_;
 };
 

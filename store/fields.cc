@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "store/names.h"
+
 namespace darkmatter {
 namespace {
 
@@ -37,6 +39,7 @@ Check CheckOf(ByteView lines) {
 
 FieldReader::FieldReader(ByteView text, std::string_view kind) {
   Split(text.chars());
+  visible_ = fields_;
   const std::string format = FormatOf(kind);
   if (fields_.empty() || fields_[0].name != "format" || fields_[0].value != format) {
     status_.Update(BadInput(
@@ -79,7 +82,19 @@ void FieldReader::VerifyCheck() {
 }
 
 bool FieldReader::Has(std::string_view name) const {
-  return std::ranges::find(fields_, name, &Field::name) != fields_.end();
+  return std::ranges::find(visible_, name, &Field::name) != visible_.end();
+}
+
+void FieldReader::ReadGroups(std::string_view first, const std::function<void()>& read) {
+  const std::span<Field> all = visible_;
+  auto start = std::ranges::find(all, first, &Field::name);
+  while (start != all.end() && status_.ok()) {
+    const auto end = std::ranges::find(start + 1, all.end(), first, &Field::name);
+    visible_ = {start, end};
+    read();
+    start = end;
+  }
+  visible_ = all;
 }
 
 void FieldReader::ReadBytes(std::string_view name, MutableBytes out) {
@@ -88,6 +103,28 @@ void FieldReader::ReadBytes(std::string_view name, MutableBytes out) {
     status_.Update(
         BadInput("line {}: `{}` must be {} hex digits", field->line, name, 2 * out.size()));
   }
+}
+
+SecretBytes FieldReader::ReadBlob(std::string_view name) {
+  return Read(name, [](std::string_view hex) -> StatusOr<SecretBytes> {
+    if (SecretBytes bytes(hex.size() / 2); ReadHex(hex, bytes)) return bytes;
+    return BadInput("expected hex digits");
+  });
+}
+
+std::vector<Seed> FieldReader::ReadSeeds(std::string_view name) {
+  return ReadAll(name, [](std::string_view hex) -> StatusOr<Seed> {
+    if (Seed seed; ReadHex(hex, seed)) return seed;
+    return BadInput("expected 64 hex digits");
+  });
+}
+
+uint64_t FieldReader::ReadNumber(std::string_view name, uint64_t min, uint64_t max) {
+  return Read(name, [&](std::string_view text) { return ParseNumber(text, min, max); });
+}
+
+std::vector<uint64_t> FieldReader::ReadNumbers(std::string_view name) {
+  return ReadAll(name, [](std::string_view text) { return ParseNumber(text, 1, INT64_MAX); });
 }
 
 bool FieldReader::ReadFlag(std::string_view name) {
@@ -106,7 +143,7 @@ Status FieldReader::Finish() const {
 
 std::vector<const FieldReader::Field*> FieldReader::TakeAll(std::string_view name) {
   std::vector<const Field*> found;
-  for (Field& field : fields_) {
+  for (Field& field : visible_) {
     if (field.name != name) continue;
     field.taken = true;
     found.push_back(&field);
@@ -142,6 +179,10 @@ void FieldWriter::AddBytes(std::string_view name, ByteView bytes) {
   SecretVector<char> hex(2 * bytes.size());
   WriteHex(bytes, hex.data());
   AppendField(text_, name, ByteView(hex).chars());
+}
+
+void FieldWriter::AddNumber(std::string_view name, uint64_t value) {
+  Add(name, std::to_string(value));
 }
 
 void FieldWriter::AddFlag(std::string_view name, bool value) {

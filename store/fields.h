@@ -8,7 +8,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -26,6 +29,8 @@ namespace darkmatter {
 class FieldReader {
  public:
   FieldReader(ByteView text, std::string_view kind);
+  FieldReader(const FieldReader&) = delete;
+  FieldReader& operator=(const FieldReader&) = delete;
 
   // Requires a last field `check` that matches all the others; see FieldWriter::AddCheck.
   void VerifyCheck();
@@ -46,8 +51,21 @@ class FieldReader {
     return values;
   }
 
+  // Calls `read` for each group of fields: one that is named `first`, and all up to the next such.
+  // Meanwhile the other functions see that group alone.
+  void ReadGroups(std::string_view first, const std::function<void()>& read);
+
   // A field of hex digits that fills `out` exactly.
   void ReadBytes(std::string_view name, MutableBytes out);
+
+  // A field of any even number of hex digits.
+  SecretBytes ReadBlob(std::string_view name);
+
+  // Any number of fields of 64 hex digits.
+  std::vector<Seed> ReadSeeds(std::string_view name);
+
+  uint64_t ReadNumber(std::string_view name, uint64_t min = 1, uint64_t max = INT64_MAX);
+  std::vector<uint64_t> ReadNumbers(std::string_view name);
 
   // "true" or "false".
   bool ReadFlag(std::string_view name);
@@ -81,6 +99,7 @@ class FieldReader {
   void Reject(const Field& field);
 
   std::vector<Field> fields_;
+  std::span<Field> visible_;
   Status status_;
 };
 
@@ -91,6 +110,7 @@ class FieldWriter {
 
   void Add(std::string_view name, std::string_view value);
   void AddBytes(std::string_view name, ByteView bytes);
+  void AddNumber(std::string_view name, uint64_t value);
   void AddFlag(std::string_view name, bool value);
 
   // Ends the file with the first 8 bytes of SHA-256 over the line "name = value\n" of each field.

@@ -4,6 +4,16 @@
 
 namespace darkmatter {
 
+std::string ServerParty(size_t index) { return fmt::format("server-{}", index); }
+
+std::vector<size_t> Home::PresentServers() const {
+  std::vector<size_t> present;
+  for (size_t index = 1; index <= kMostServers; ++index) {
+    if (Exists(server(index))) present.push_back(index);
+  }
+  return present;
+}
+
 StatusOr<Home> FindHome(std::string_view flag) {
   if (!flag.empty()) return Home{flag};
   const char* variable = std::getenv("DARKMATTER_HOME");

@@ -1,16 +1,24 @@
 // Where things are in a home (docs/files.md).
 #pragma once
 
+#include <cstddef>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/status.h"
 #include "store/files.h"
 
 namespace darkmatter {
 
-// The daemons' names, as tokens and shared keys are derived from them.
+// Servers are numbered from 1, here and in every name and message.
+inline constexpr size_t kMostServers = 8;
+
+// The parties' names. Tokens and shared keys are derived from the daemons'.
+inline constexpr std::string_view kClientParty = "client";
 inline constexpr std::string_view kDealerParty = "dealer";
 inline constexpr std::string_view kServerParty = "server-1";
+std::string ServerParty(size_t index);
 
 // A host needs only its own party's folder, so any of these may be absent.
 struct Home {
@@ -19,10 +27,13 @@ struct Home {
   Path admin() const { return root / "admin"; }
   Path client() const { return root / "client"; }
   Path dealer() const { return root / "dealer"; }
-  Path server() const { return root / "server"; }
+  Path server(size_t index = 1) const { return folder(ServerParty(index)); }
+  Path folder(std::string_view party) const {
+    return root / (party == kServerParty ? "server" : party);
+  }
 
-  // The folder of kDealerParty or kServerParty.
-  Path daemon(std::string_view party) const { return party == kDealerParty ? dealer() : server(); }
+  // The numbers of the servers whose folders are here, in order.
+  std::vector<size_t> PresentServers() const;
 };
 
 // The home that --home names or, if `flag` is empty, DARKMATTER_HOME. BadInput with neither.

@@ -1,4 +1,4 @@
-// A server's keys: the files keys/NAME.key, and an index of them that makes a lost one an error.
+// A server's keys, for those who use them. KeyEditor changes them.
 #pragma once
 
 #include <functional>
@@ -12,27 +12,30 @@
 
 #include "core/base/status.h"
 #include "store/files.h"
-#include "store/key_file.h"
 #include "store/names.h"
+#include "store/stored_key.h"
 
 namespace darkmatter {
 
 // The keys as they were at one moment. Immutable.
 class KeyRing {
  public:
-  // BadInput if a file is damaged, a key that the index lists is gone or replaced, or two keys have
-  // one id. A key file that the index lacks is loaded.
+  // It fails as LoadKeyFiles does.
   static StatusOr<KeyRing> Load(const Path& server_folder);
 
-  // In order of name.
-  const std::vector<StoredKey>& keys() const { return keys_; }
+  // The active version of each key, in order of name.
+  const std::vector<StoredKey>& keys() const { return active_; }
 
-  // The key that NAME, NAME@ID or @ID means, which lives as long as the ring. NotFound if there is
-  // none, and BadInput if the reference is malformed.
+  // Every version, retired ones too, in order of name and then of age.
+  const std::vector<StoredKey>& versions() const { return versions_; }
+
+  // The active version for NAME, and that very one for NAME@ID or @ID. It lives as long as the
+  // ring. NotFound if there is none or it is retired, and BadInput if the reference is malformed.
   StatusOr<const StoredKey*> Find(std::string_view reference) const;
 
  private:
-  std::vector<StoredKey> keys_;
+  std::vector<StoredKey> active_;
+  std::vector<StoredKey> versions_;
 };
 
 // Follows a server's folder as it changes. Thread-safe.
@@ -62,15 +65,5 @@ class KeyFolder {
   std::shared_ptr<const KeyRing> ring_;
   Status last_error_;
 };
-
-// Makes keys/ with an empty index.
-Status CreateKeyFolder(const Path& server_folder);
-
-// Writes the key file and then the index, under a lock; `seed` is the one that `stored.key` was
-// made from. BadInput if the name or the id is in use, or if the keys already there do not load.
-Status AddKey(const Path& server_folder, const StoredKey& stored, const Seed& seed);
-
-// The name and id of each key in an index.
-StatusOr<std::vector<KeyReference>> ParseKeyIndex(ByteView text);
 
 }  // namespace darkmatter

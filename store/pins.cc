@@ -1,5 +1,7 @@
 #include "store/pins.h"
 
+#include <algorithm>
+
 #include "core/rfc9497/group.h"
 #include "store/fields.h"
 #include "store/names.h"
@@ -16,6 +18,16 @@ StatusOr<Path> PinPath(const Path& folder, std::string_view key_name) {
   return folder / kFolder / fmt::format("{}{}", name, kExtension);
 }
 
+Status SavePins(const Path& folder, std::string_view key_name, const std::vector<Pin>& pins) {
+  DM_ASSIGN(const Path path, PinPath(folder, key_name));
+  FieldWriter fields(kKind, "The server's proofs must match one of these public keys.");
+  fields.Add("mode", Name(pins.front().mode));
+  for (const Pin& pin : pins) fields.AddBytes("public_key", pin.public_key);
+  fields.AddCheck();
+  DM_TRY(MakeFolder(path.parent_path()));
+  return ReplaceFile(path, fields.text());
+}
+
 }  // namespace
 
 Status Pin::Validate() const {
@@ -28,36 +40,49 @@ Status Pin::Validate() const {
   return OkStatus();
 }
 
-StatusOr<std::optional<Pin>> LoadPin(const Path& client_folder, std::string_view key_name) {
+StatusOr<std::vector<Pin>> LoadPins(const Path& client_folder, std::string_view key_name) {
   DM_ASSIGN(const Path path, PinPath(client_folder, key_name));
-  return ParseFileIfPresent(path, ParsePin);
+  DM_ASSIGN(const auto pins, ParseFileIfPresent(path, ParsePins));
+  return pins.value_or(std::vector<Pin>());
 }
 
-StatusOr<Pin> ParsePin(ByteView text) {
+StatusOr<std::optional<Pin>> LoadPin(const Path& client_folder, std::string_view key_name) {
+  DM_ASSIGN(const std::vector<Pin> pins, LoadPins(client_folder, key_name));
+  return pins.empty() ? std::optional<Pin>() : pins.back();
+}
+
+StatusOr<std::vector<Pin>> ParsePins(ByteView text) {
   FieldReader fields(text, kKind);
+  const rfc9497::Mode mode = fields.Read("mode", rfc9497::ParseMode);
   fields.VerifyCheck();
-  Pin pin{.mode = fields.Read("mode", rfc9497::ParseMode)};
-  fields.ReadBytes("public_key", pin.public_key);
+  std::vector<Pin> pins;
+  fields.ReadGroups("public_key", [&] {
+    pins.push_back({.mode = mode});
+    fields.ReadBytes("public_key", pins.back().public_key);
+  });
   DM_TRY(fields.Finish());
-  DM_TRY(pin.Validate());
-  return pin;
+  if (pins.empty()) return BadInput("it holds no public key");
+  for (const Pin& pin : pins) DM_TRY(pin.Validate());
+  return pins;
 }
 
-Status SavePin(const Path& folder, std::string_view key_name, const Pin& pin) {
-  DM_ASSIGN(const Path path, PinPath(folder, key_name));
-  FieldWriter fields(kKind, "The public key that the server's proofs must match.");
-  fields.Add("mode", Name(pin.mode));
-  fields.AddBytes("public_key", pin.public_key);
-  fields.AddCheck();
-  DM_TRY(MakeFolder(path.parent_path()));
-  return ReplaceFile(path, fields.text());
+Status AddPin(const Path& folder, std::string_view key_name, const Pin& pin) {
+  DM_ASSIGN(const FileLock lock, FileLock::Acquire(folder));
+  DM_ASSIGN(std::vector<Pin> pins, LoadPins(folder, key_name));
+  if (std::ranges::find(pins, pin) != pins.end()) return OkStatus();
+  if (!pins.empty() && pins.front().mode != pin.mode) {
+    return BadInput("{} is pinned in the mode {}; if the key really was replaced, delete {}",
+                    Quoted(key_name), Name(pins.front().mode), Shown(*PinPath(folder, key_name)));
+  }
+  pins.push_back(pin);
+  return SavePins(folder, key_name, pins);
 }
 
 Status CopyPins(const Path& from_folder, const Path& to_folder) {
   DM_ASSIGN(const auto names, ListStems(from_folder / kFolder, kExtension));
   for (const std::string& name : names) {
-    DM_ASSIGN(const std::optional<Pin> pin, LoadPin(from_folder, name));
-    if (pin) DM_TRY(SavePin(to_folder, name, *pin));
+    DM_ASSIGN(const std::vector<Pin> pins, LoadPins(from_folder, name));
+    if (!pins.empty()) DM_TRY(SavePins(to_folder, name, pins));
   }
   return OkStatus();
 }

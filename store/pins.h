@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "core/base/status.h"
 #include "core/rfc9497/mode.h"
@@ -22,12 +23,17 @@ struct Pin {
   bool operator==(const Pin&) const = default;
 };
 
-// Nothing if the key has no pin. BadInput if the name is malformed or the file is damaged.
-StatusOr<std::optional<Pin>> LoadPin(const Path& client_folder, std::string_view key_name);
-StatusOr<Pin> ParsePin(ByteView text);
+// One pin for each version of the key, oldest first and all of one mode; none if the key has no
+// file. BadInput if the name is malformed or the file is damaged.
+StatusOr<std::vector<Pin>> LoadPins(const Path& client_folder, std::string_view key_name);
+StatusOr<std::vector<Pin>> ParsePins(ByteView text);
 
-// The folders are a client's or admin/, which keeps the pins for clients yet to be added.
-Status SavePin(const Path& folder, std::string_view key_name, const Pin& pin);
+// The newest of them.
+StatusOr<std::optional<Pin>> LoadPin(const Path& client_folder, std::string_view key_name);
+
+// The folders are a client's or admin/, which keeps the pins for clients yet to be added. AddPin
+// keeps the pins that are there, and is BadInput if they are of another mode.
+Status AddPin(const Path& folder, std::string_view key_name, const Pin& pin);
 Status CopyPins(const Path& from_folder, const Path& to_folder);
 
 }  // namespace darkmatter

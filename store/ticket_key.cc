@@ -1,6 +1,9 @@
 #include "store/ticket_key.h"
 
+#include <algorithm>
+
 #include "store/fields.h"
+#include "store/serial.h"
 
 namespace darkmatter {
 namespace {
@@ -8,27 +11,67 @@ namespace {
 constexpr std::string_view kKind = "ticket-key";
 constexpr std::string_view kFile = "ticket-key";
 
+SecretBytes Format(const TicketKeys& keys) {
+  FieldWriter fields(kKind, "Secrets that the dealer shares with servers. No client may see them.");
+  keys.Write(fields);
+  fields.AddCheck();
+  return fields.text();
+}
+
 }  // namespace
 
-StatusOr<Guarded<Seed>> LoadTicketKey(const Path& party_folder) {
-  return ParseFile(party_folder / kFile, ParseTicketKey);
+StatusOr<std::vector<Guarded<Seed>>> LoadTicketKeys(const Path& party_folder) {
+  DM_ASSIGN(const TicketKeys file, ParseFile(party_folder / kFile, ParseTicketKeys));
+  std::vector<Guarded<Seed>> keys;
+  for (const Seed& key : file.keys) *keys.emplace_back() = key;
+  return keys;
 }
 
-StatusOr<Guarded<Seed>> ParseTicketKey(ByteView text) {
+StatusOr<Guarded<Seed>> LoadTicketKey(const Path& party_folder) {
+  DM_ASSIGN(auto keys, LoadTicketKeys(party_folder));
+  return std::move(keys.front());
+}
+
+TicketKeys TicketKeys::Read(FieldReader& fields) {
+  return {fields.ReadNumber("serial"), fields.ReadSeeds("key")};
+}
+
+void TicketKeys::Write(FieldWriter& fields) const {
+  fields.AddNumber("serial", serial);
+  for (const Seed& key : keys) fields.AddBytes("key", key);
+}
+
+StatusOr<TicketKeys> ParseTicketKeys(ByteView text) {
   FieldReader fields(text, kKind);
   fields.VerifyCheck();
-  Guarded<Seed> key;
-  fields.ReadBytes("key", *key);
+  TicketKeys file = TicketKeys::Read(fields);
   DM_TRY(fields.Finish());
-  return key;
+  if (file.keys.empty()) return BadInput("it holds no key");
+  return file;
 }
 
-Status CreateTicketKey(const Path& party_folder, const Seed& key) {
-  FieldWriter fields(kKind,
-                     "The secret that the dealer and the server share. No client may see it.");
-  fields.AddBytes("key", key);
-  fields.AddCheck();
-  return CreateFile(party_folder / kFile, fields.text());
+StatusOr<std::optional<TicketKeys>> LoadTicketFile(const Path& party_folder) {
+  return ParseFileIfPresent(party_folder / kFile, ParseTicketKeys);
+}
+
+StatusOr<bool> InstallTicketKeys(const Path& party_folder, const TicketChange& change) {
+  if (change.keys.empty()) return BadInput("the change holds no key");
+  DM_ASSIGN(const FileLock lock, FileLock::Acquire(party_folder));
+  DM_ASSIGN(const std::optional<TicketKeys> installed, LoadTicketFile(party_folder));
+
+  TicketKeys next{change.serial};
+  if (installed && change.keep_old) next.keys = installed->keys;
+  for (const Seed& key : change.keys) {
+    const auto same = [&](const Seed& held) { return SecretsEqual(held, key); };
+    if (std::ranges::none_of(next.keys, same)) next.keys.push_back(key);
+  }
+  const SecretBytes text = Format(next);
+  if (installed) {
+    if (SecretsEqual(Format(*installed), text)) return false;
+    DM_TRY(RequireNewer("ticket key", change.serial, installed->serial));
+  }
+  DM_TRY(ReplaceFile(party_folder / kFile, text));
+  return true;
 }
 
 }  // namespace darkmatter

@@ -5,10 +5,12 @@
 #include <openssl/x509v3.h>
 
 #include <algorithm>
+#include <ctime>
 #include <memory>
 #include <vector>
 
 #include "store/address.h"
+#include "store/fields.h"
 
 namespace darkmatter {
 namespace {
@@ -19,7 +21,6 @@ constexpr std::string_view kCertificateFile = "cert.pem";
 constexpr std::string_view kKeyFile = "key.pem";
 
 constexpr int kAuthorityDays = 20 * 365;
-constexpr int kCertificateDays = 10 * 365;
 
 struct Free {
   void operator()(BIGNUM* object) const { BN_free(object); }
@@ -111,15 +112,12 @@ int Verify(STACK_OF(X509) * chain, STACK_OF(X509) * authorities) {
   return error == X509_V_OK ? X509_V_ERR_UNSPECIFIED : error;
 }
 
-StatusOr<TlsFiles> LoadChecked(const Path& ca_path, const Path& certificate_path,
-                               const Path& key_path) {
-  DM_ASSIGN(const SecretBytes ca_pem, ReadFile(ca_path));
-  DM_ASSIGN(const SecretBytes certificate_pem, ReadFile(certificate_path));
-  DM_ASSIGN(SecretBytes key_pem, ReadFile(key_path));
-
-  const auto authorities = ParseCertificates(ca_pem);
-  const auto chain = ParseCertificates(certificate_pem);
-  const auto key = ParseKey(key_pem);
+// The paths are for errors.
+Status Check(const TlsFiles& files, const Path& ca_path, const Path& certificate_path,
+             const Path& key_path) {
+  const auto authorities = ParseCertificates(files.ca);
+  const auto chain = ParseCertificates(files.certificate);
+  const auto key = ParseKey(files.key);
   if (sk_X509_num(authorities.get()) == 0) return Damaged(ca_path, "holds no PEM certificate");
   if (sk_X509_num(chain.get()) == 0) return Damaged(certificate_path, "holds no PEM certificate");
   if (!key) return Damaged(key_path, "holds no sound, unencrypted PEM key");
@@ -128,27 +126,57 @@ StatusOr<TlsFiles> LoadChecked(const Path& ca_path, const Path& certificate_path
   }
   if (const int error = Verify(chain.get(), authorities.get()); error != X509_V_OK) {
     ERR_clear_error();
-    return BadInput("{} is not valid under {}: {}", Shown(certificate_path), Shown(ca_path),
-                    X509_verify_cert_error_string(error));
+    return BadInput("{} is not valid under {}: {}{}", Shown(certificate_path), Shown(ca_path),
+                    X509_verify_cert_error_string(error),
+                    error == X509_V_ERR_CERT_HAS_EXPIRED ? "; run `darkmatter cert renew`" : "");
   }
-  return TlsFiles{ByteView(ca_pem).ToString(), ByteView(certificate_pem).ToString(),
-                  std::move(key_pem)};
+  return OkStatus();
+}
+
+StatusOr<std::string> ReadText(const Path& path) {
+  DM_ASSIGN(const SecretBytes text, ReadFile(path));
+  return ByteView(text).ToString();
+}
+
+StatusOr<TlsFiles> LoadChecked(const Path& ca_path, const Path& certificate_path,
+                               const Path& key_path) {
+  TlsFiles files;
+  DM_ASSIGN(files.ca, ReadText(ca_path));
+  DM_ASSIGN(files.certificate, ReadText(certificate_path));
+  DM_ASSIGN(files.key, ReadFile(key_path));
+  DM_TRY(Check(files, ca_path, certificate_path, key_path));
+  return files;
+}
+
+// Null if the text holds none.
+Owned<X509> FirstCertificate(ByteView pem) {
+  return Owned<X509>(sk_X509_shift(ParseCertificates(pem).get()));
+}
+
+bool IsSignedBy(X509& certificate, const X509& issuer) {
+  const bool is_signed = X509_verify(&certificate, X509_get0_pubkey(&issuer)) == 1;
+  ERR_clear_error();
+  return is_signed;
 }
 
 // Issuing
 
 Owned<EVP_PKEY> NewKey() { return Own(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); }
 
-// Valid from yesterday, for the sake of slow clocks.
-Owned<X509> NewCertificate(std::string_view common_name, EVP_PKEY& key, int days) {
-  auto owned = Own(X509_new());
-  X509* certificate = owned.get();
+// A new serial number and dates. Valid from yesterday, for the sake of slow clocks.
+void Stamp(X509* certificate, int days) {
   const auto serial = Own(BN_new());
   DM_CHECK(BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY) == 1);
   DM_CHECK(BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)) != nullptr);
-  DM_CHECK(X509_set_version(certificate, X509_VERSION_3) == 1);
   DM_CHECK(X509_time_adj_ex(X509_getm_notBefore(certificate), -1, 0, nullptr) != nullptr);
   DM_CHECK(X509_time_adj_ex(X509_getm_notAfter(certificate), days, 0, nullptr) != nullptr);
+}
+
+Owned<X509> NewCertificate(std::string_view common_name, EVP_PKEY& key, int days) {
+  auto owned = Own(X509_new());
+  X509* certificate = owned.get();
+  DM_CHECK(X509_set_version(certificate, X509_VERSION_3) == 1);
+  Stamp(certificate, days);
   DM_CHECK(X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName,
                                       MBSTRING_ASC, ByteView(common_name).data(),
                                       static_cast<int>(common_name.size()), -1, 0) == 1);
@@ -172,6 +200,12 @@ std::string Sign(X509& certificate, X509& issuer, EVP_PKEY& issuer_key) {
   return ToPem(certificate);
 }
 
+std::string Reissue(X509& certificate, EVP_PKEY& issuer_key, int days) {
+  Stamp(&certificate, days);
+  DM_CHECK(X509_sign(&certificate, &issuer_key, EVP_sha256()) > 0);
+  return ToPem(certificate);
+}
+
 }  // namespace
 
 StatusOr<TlsFiles> LoadTlsFiles(const Path& folder) {
@@ -182,6 +216,57 @@ Status SaveTlsFiles(const Path& folder, const TlsFiles& files) {
   DM_TRY(ReplaceFile(folder / kCaFile, files.ca));
   DM_TRY(ReplaceFile(folder / kCertificateFile, files.certificate));
   return ReplaceFile(folder / kKeyFile, files.key);
+}
+
+StatusOr<std::chrono::sys_seconds> CertificateExpiry(ByteView pem) {
+  const auto certificates = ParseCertificates(pem);
+  if (sk_X509_num(certificates.get()) == 0) return BadInput("it holds no PEM certificate");
+  auto first = std::chrono::sys_seconds::max();
+  for (int i = 0; i < sk_X509_num(certificates.get()); ++i) {
+    std::tm end{};
+    if (ASN1_TIME_to_tm(X509_get0_notAfter(sk_X509_value(certificates.get(), i)), &end) != 1) {
+      return BadInput("a certificate's date is malformed");
+    }
+    first = std::min(first, std::chrono::sys_seconds(std::chrono::seconds(timegm(&end))));
+  }
+  return first;
+}
+
+StatusOr<std::chrono::sys_seconds> LoadCertificateExpiry(const Path& folder) {
+  DM_ASSIGN(const auto own, ParseFile(folder / kCertificateFile, CertificateExpiry));
+  DM_ASSIGN(const auto authority, ParseFile(folder / kCaFile, CertificateExpiry));
+  return std::min(own, authority);
+}
+
+StatusOr<bool> InstallRenewal(const Path& folder, const Renewal& renewal) {
+  DM_ASSIGN(const FileLock lock, FileLock::Acquire(folder));
+  DM_ASSIGN(const std::string old_ca, ReadText(folder / kCaFile));
+  DM_ASSIGN(const std::string old_certificate, ReadText(folder / kCertificateFile));
+  if (old_ca == renewal.ca && old_certificate == renewal.certificate) return false;
+  DM_ASSIGN(SecretBytes key, ReadFile(folder / kKeyFile));
+
+  const auto leaf = FirstCertificate(renewal.certificate);
+  const auto root = FirstCertificate(renewal.ca);
+  const auto old_leaf = FirstCertificate(old_certificate);
+  const auto old_root = FirstCertificate(old_ca);
+  if (!leaf || !root) return BadInput("the renewal holds no certificate");
+  if (old_root && !(IsSignedBy(*root, *old_root) && IsSignedBy(*leaf, *old_root))) {
+    return BadInput("the renewal comes from another authority than {}", Shown(folder / kCaFile));
+  }
+  if (old_leaf && X509_NAME_cmp(X509_get_subject_name(leaf.get()),
+                                X509_get_subject_name(old_leaf.get())) != 0) {
+    return BadInput("the renewal is for another holder than {}", Shown(folder / kCertificateFile));
+  }
+  if (old_leaf &&
+      ASN1_TIME_compare(X509_get0_notBefore(leaf.get()), X509_get0_notBefore(old_leaf.get())) < 0) {
+    return BadInput("the renewal is older than {}; nothing was changed",
+                    Shown(folder / kCertificateFile));
+  }
+  DM_TRY(Check({renewal.ca, renewal.certificate, std::move(key)}, "the new authority",
+               "the new certificate", folder / kKeyFile));
+  DM_TRY(ReplaceFile(folder / kCaFile, renewal.ca));
+  DM_TRY(ReplaceFile(folder / kCertificateFile, renewal.certificate));
+  return true;
 }
 
 Authority::Authority(std::string certificate, SecretBytes key)
@@ -222,6 +307,21 @@ TlsFiles Authority::IssueToDaemon(std::string_view party,
 
 TlsFiles Authority::IssueToClient(std::string_view name) const {
   return Issue(name, "clientAuth", "");
+}
+
+Status Authority::RenewItself(const Path& admin_folder) {
+  certificate_ = Reissue(*FirstCertificate(certificate_), *ParseKey(key_), kAuthorityDays);
+  return ReplaceFile(admin_folder / kCaFile, certificate_);
+}
+
+StatusOr<Renewal> Authority::Renew(const Path& certificate_path, int days) const {
+  DM_ASSIGN(const std::string pem, ReadText(certificate_path));
+  const auto leaf = FirstCertificate(pem);
+  if (!leaf || !IsSignedBy(*leaf, *FirstCertificate(certificate_))) {
+    return BadInput("{} is not a certificate from this authority; copy its holder's {} over it",
+                    Shown(certificate_path), kCertificateFile);
+  }
+  return Renewal{certificate_, Reissue(*leaf, *ParseKey(key_), days)};
 }
 
 TlsFiles Authority::Issue(std::string_view common_name, const char* usage,

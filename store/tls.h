@@ -1,6 +1,7 @@
 // A party's TLS files, and the certificate authority that issues them. Keys are ECDSA P-256.
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,8 @@
 #include "store/files.h"
 
 namespace darkmatter {
+
+inline constexpr int kCertificateDays = 10 * 365;
 
 // ca.pem, cert.pem and key.pem.
 struct TlsFiles {
@@ -23,11 +26,28 @@ struct TlsFiles {
 StatusOr<TlsFiles> LoadTlsFiles(const Path& folder);
 Status SaveTlsFiles(const Path& folder, const TlsFiles& files);
 
+// When the first of the PEM certificates in the text expires. BadInput if it holds none.
+StatusOr<std::chrono::sys_seconds> CertificateExpiry(ByteView pem);
+
+// The same for a party's own certificate and its authority's, which may be past.
+StatusOr<std::chrono::sys_seconds> LoadCertificateExpiry(const Path& folder);
+
+// A new ca.pem and cert.pem for the same two keys. Old and new go together in every combination,
+// so a reader never finds a set that does not match, and parties may be renewed in any order.
+struct Renewal {
+  std::string ca;
+  std::string certificate;
+};
+
+// Says whether that changed anything. The installed ones may have expired. BadInput unless the new
+// ones are valid, for the folder's key and authority, and not issued before the installed ones.
+StatusOr<bool> InstallRenewal(const Path& folder, const Renewal& renewal);
+
 // The files ca.pem and ca-key.pem in admin/.
 class Authority {
  public:
   static Authority Generate();
-  // BadInput, naming the file, unless both parse and belong together.
+  // BadInput, naming the file, unless both parse, belong together and are in date.
   static StatusOr<Authority> Load(const Path& admin_folder);
   Status Save(const Path& admin_folder) const;
 
@@ -36,6 +56,13 @@ class Authority {
 
   // For the client's end only, with `name` as the common name.
   TlsFiles IssueToClient(std::string_view name) const;
+
+  // Gives the authority's own certificate new dates, in memory and in the folder.
+  Status RenewItself(const Path& admin_folder);
+
+  // A certificate with the key and names of the one in the file, for `days` from now. BadInput if
+  // this authority did not issue that one.
+  StatusOr<Renewal> Renew(const Path& certificate_path, int days) const;
 
  private:
   Authority(std::string certificate, SecretBytes key);

@@ -1,0 +1,79 @@
+#include "store/identity.h"
+
+#include <algorithm>
+
+#include "store/fields.h"
+
+namespace darkmatter {
+namespace {
+
+constexpr std::string_view kKind = "identity";
+constexpr std::string_view kFile = "identity";
+
+}  // namespace
+
+std::vector<std::string> Topology::Daemons() const {
+  std::vector<std::string> parties;
+  for (size_t index = 1; index <= servers; ++index) parties.push_back(ServerParty(index));
+  if (has_dealer) parties.emplace_back(kDealerParty);
+  return parties;
+}
+
+Topology Topology::Read(FieldReader& fields) {
+  Topology topology{.has_dealer = fields.ReadFlag("has_dealer")};
+  topology.servers = topology.has_dealer ? fields.ReadNumber("servers", 1, kMostServers)
+                                         : fields.ReadNumber("servers", kServersWithoutDealer,
+                                                             kServersWithoutDealer);
+  return topology;
+}
+
+void Topology::Write(FieldWriter& fields) const {
+  fields.AddNumber("servers", servers);
+  fields.AddFlag("has_dealer", has_dealer);
+}
+
+size_t Identity::index() const {
+  for (size_t index = 1; index <= topology.servers; ++index) {
+    if (party == ServerParty(index)) return index;
+  }
+  return 0;
+}
+
+Identity Identity::Read(FieldReader& fields) {
+  Identity identity{.topology = Topology::Read(fields)};
+  fields.ReadBytes("deployment", identity.deployment);
+  identity.party = fields.Read("party", [&](std::string_view text) -> StatusOr<std::string> {
+    if (text == kClientParty || std::ranges::count(identity.topology.Daemons(), text) > 0) {
+      return std::string(text);
+    }
+    return BadInput("unknown party");
+  });
+  return identity;
+}
+
+void Identity::Write(FieldWriter& fields) const {
+  fields.AddBytes("deployment", deployment);
+  fields.Add("party", party);
+  topology.Write(fields);
+}
+
+StatusOr<Identity> LoadIdentity(const Path& party_folder) {
+  return ParseFile(party_folder / kFile, ParseIdentity);
+}
+
+StatusOr<Identity> ParseIdentity(ByteView text) {
+  FieldReader fields(text, kKind);
+  fields.VerifyCheck();
+  Identity identity = Identity::Read(fields);
+  DM_TRY(fields.Finish());
+  return identity;
+}
+
+Status SaveIdentity(const Path& party_folder, const Identity& identity) {
+  FieldWriter fields(kKind, "Whose folder this is. Bundles and keys are checked against it.");
+  identity.Write(fields);
+  fields.AddCheck();
+  return ReplaceFile(party_folder / kFile, fields.text());
+}
+
+}  // namespace darkmatter

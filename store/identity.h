@@ -1,0 +1,58 @@
+// Whose folder this is, and which other parties there are: the file `identity`.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "store/files.h"
+#include "store/home.h"
+
+namespace darkmatter {
+
+class FieldReader;
+class FieldWriter;
+
+inline constexpr size_t kServersWithoutDealer = 3;
+
+// Drawn at random by `init`, and public.
+using DeploymentId = std::array<uint8_t, 16>;
+
+// Fixed by `init`.
+struct Topology {
+  size_t servers = 1;
+  bool has_dealer = true;
+
+  // The parties' names: the servers in order, and then the dealer.
+  std::vector<std::string> Daemons() const;
+
+  // Without a dealer, server `index` holds this one's seeds as well as its own.
+  size_t Next(size_t index) const { return index % servers + 1; }
+
+  static Topology Read(FieldReader& fields);
+  void Write(FieldWriter& fields) const;
+
+  bool operator==(const Topology&) const = default;
+};
+
+struct Identity {
+  DeploymentId deployment{};
+  std::string party;  // kClientParty, kDealerParty or a ServerParty.
+  Topology topology;
+
+  // A server's number, from 1, or 0 for another party.
+  size_t index() const;
+
+  static Identity Read(FieldReader& fields);
+  void Write(FieldWriter& fields) const;
+};
+
+// BadInput if the file is missing or damaged.
+StatusOr<Identity> LoadIdentity(const Path& party_folder);
+StatusOr<Identity> ParseIdentity(ByteView text);
+Status SaveIdentity(const Path& party_folder, const Identity& identity);
+
+}  // namespace darkmatter

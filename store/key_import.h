@@ -1,0 +1,51 @@
+// Merges keys from a backup into one server's folder, which may be empty, lost or damaged.
+//
+// It only adds. What the folder has keeps its state and terms, so a version that was active in the
+// backup arrives staged if another is active here. A damaged file is kept under a new name.
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/base/status.h"
+#include "store/files.h"
+#include "store/key_index.h"
+
+namespace darkmatter {
+
+class KeyImport {
+ public:
+  // Takes the lock on keys/, making it if need be, and changes no file. BadInput if a key is
+  // another server's, is here under another name, or has a namesake here of another kind.
+  static StatusOr<KeyImport> Plan(const Path& server_folder, std::span<const KeyFile> backup);
+
+  // The versions that the folder lacked, in the state that they get.
+  const std::vector<StoredKey>& added() const { return added_; }
+
+  // The versions that are active in the backup, and staged here.
+  const std::vector<StoredKey>& held_back() const { return held_back_; }
+
+  // Where damaged files are kept.
+  std::vector<Path> set_aside() const;
+
+  // It can be repeated if interrupted. Versions that the index lists and the backup lacks stay
+  // lost.
+  Status Commit() const;
+
+ private:
+  KeyImport(Path folder, FileLock lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
+  Status ReadFolder(const Identity& server, std::span<const KeyFile> backup);
+  Status Merge(const KeyFile& saved);
+  void SetAside(const Path& path, SecretBytes text);
+
+  Path folder_;
+  FileLock lock_;
+  KeyIndex index_;
+  std::vector<KeyFile> files_;
+  std::vector<StoredKey> added_;
+  std::vector<StoredKey> held_back_;
+  std::vector<std::pair<Path, SecretBytes>> damaged_;
+};
+
+}  // namespace darkmatter

@@ -1,0 +1,89 @@
+#include "store/key_index.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "store/fields.h"
+
+namespace darkmatter {
+namespace {
+
+constexpr std::string_view kKind = "key-index";
+
+StatusOr<KeyReference> ParseEntry(std::string_view text) {
+  DM_ASSIGN(KeyReference entry, ParseKeyReference(text));
+  if (entry.name.empty() || !entry.id) return BadInput("expected NAME@ID");
+  return entry;
+}
+
+Status RequireListed(const Path& server_folder, const KeyIndex& index,
+                     std::span<const KeyFile> files) {
+  for (const auto& [name, id] : index) {
+    const auto file = std::ranges::find(files, name, &KeyFile::name);
+    if (file != files.end() && file->Find(*id) != nullptr) continue;
+    return BadInput(
+        "the key {} (id {}) is lost: {} {}; restore that file from a backup, or with `darkmatter "
+        "key import`; to give the key up for good, delete its line from {}",
+        Quoted(name), ToHex(*id), Shown(KeyPath(server_folder, name)),
+        file == files.end() ? "is missing" : "holds another key or version",
+        Shown(KeyIndexPath(server_folder)));
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+Path KeyIndexPath(const Path& server_folder) { return KeysPath(server_folder) / "index"; }
+
+StatusOr<KeyIndex> ParseKeyIndex(ByteView text) {
+  FieldReader fields(text, kKind);
+  KeyIndex index = fields.ReadAll("key", ParseEntry);
+  DM_TRY(fields.Finish());
+  return index;
+}
+
+Status SaveKeyIndex(const Path& server_folder, std::span<const KeyFile> files,
+                    const KeyIndex& also) {
+  std::set<std::pair<std::string_view, KeyId>> entries;
+  for (const auto& [name, id] : also) entries.emplace(name, *id);
+  for (const KeyFile& file : files) {
+    for (const KeyVersion& version : file.versions) entries.emplace(file.name, version.id());
+  }
+  FieldWriter fields(kKind, "The keys that must be in this folder for the server to start.");
+  for (const auto& [name, id] : entries) fields.Add("key", fmt::format("{}@{}", name, ToHex(id)));
+  return ReplaceFile(KeyIndexPath(server_folder), fields.text());
+}
+
+Status RejectCopies(std::span<const KeyFile> files) {
+  std::map<KeyId, std::string_view> names;
+  for (const KeyFile& file : files) {
+    for (const KeyVersion& version : file.versions) {
+      const auto [twin, is_new] = names.emplace(version.id(), file.name);
+      if (is_new) continue;
+      return BadInput("the keys {} and {} have the same id, {}; each key needs a seed of its own",
+                      Quoted(twin->second), Quoted(file.name), ToHex(version.id()));
+    }
+  }
+  return OkStatus();
+}
+
+StatusOr<std::vector<KeyFile>> LoadKeyFiles(const Path& server_folder) {
+  DM_ASSIGN(const KeyIndex index, ParseFile(KeyIndexPath(server_folder), ParseKeyIndex));
+  DM_ASSIGN(const Identity server, LoadIdentity(server_folder));
+  DM_ASSIGN(const auto names, ListKeyNames(server_folder));
+  std::vector<KeyFile> files;
+  for (const std::string& name : names) {
+    const auto parse = [&](ByteView text) -> StatusOr<KeyFile> {
+      DM_ASSIGN(KeyFile file, ParseKeyFile(name, text));
+      DM_TRY(file.RequireHolder(server));
+      return file;
+    };
+    DM_ASSIGN(files.emplace_back(), ParseFile(KeyPath(server_folder, name), parse));
+  }
+  DM_TRY(WithContext(Shown(KeysPath(server_folder)), RejectCopies(files)));
+  DM_TRY(RequireListed(server_folder, index, files));
+  return files;
+}
+
+}  // namespace darkmatter
