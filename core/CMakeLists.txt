@@ -4,6 +4,7 @@ set_source_files_properties(base/version.cc PROPERTIES
   COMPILE_DEFINITIONS DARKMATTER_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(rfc9497)
+add_subdirectory(set)
 add_subdirectory(text)
 
 add_library(dm_core
@@ -26,6 +27,8 @@ add_library(dm_core
   oprf/proof.cc
   oprf/server_batch.cc
   oprf/suite.cc
+  primitives/gcm.cc
+  primitives/hmac_sha512.cc
   primitives/input_expander.cc
   primitives/prg.cc
   primitives/sha256.cc
@@ -34,9 +37,9 @@ target_link_libraries(dm_core PUBLIC dm_base dm_rfc9497 OpenSSL::Crypto PRIVATE 
 # SHA256_CTX is deprecated, but its replacement cannot be copied without allocating.
 target_compile_definitions(dm_core PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
 
-# Highway's targets: AVX3_DL, AVX2, and SCALAR as the portable one under every compiler.
+# Highway's targets: AVX3_DL, AVX2, NEON, and SCALAR as the portable one under every compiler.
 set_source_files_properties(kernels/kernels.cc PROPERTIES COMPILE_DEFINITIONS
-  "HWY_WANT_AVX3_DL;HWY_BROKEN_EMU128=1;HWY_COMPILE_ALL_ATTAINABLE;HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX2|HWY_SCALAR)")
+  "HWY_WANT_AVX3_DL;HWY_BROKEN_EMU128=1;HWY_COMPILE_ALL_ATTAINABLE;HWY_DISABLED_TARGETS=~(HWY_AVX3_DL|HWY_AVX2|HWY_NEON|HWY_SCALAR)")
 
 # The plain loops outside the kernels are written to be vectorised with the baseline instructions.
 foreach(target dm_base dm_core)
@@ -45,6 +48,13 @@ endforeach()
 
 # Protocols on secret shares, and the service's protocols for a split key.
 add_library(dm_shared
+  gates/slices.cc
+  gates/z2_matrix.cc
+  gates/z3_circulant.cc
+  shared/additive_oprf.cc
+  shared/lpn.cc
+  shared/matrices.cc
+  shared/one_way.cc
   shared/party.cc
   shared/replicated.cc
   shared/wprf.cc
@@ -59,3 +69,5 @@ add_library(dm_shared
   split/server_batch.cc)
 target_link_libraries(dm_shared PUBLIC dm_core)
 target_compile_options(dm_shared PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+
+add_subdirectory(signature)

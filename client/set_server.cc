@@ -1,0 +1,70 @@
+#include "client/set_server.h"
+
+#include <algorithm>
+
+#include "darkmatter/v1/sets.pb.h"
+
+namespace darkmatter {
+
+StatusOr<size_t> SetOffer::Read(size_t offset, MutableBytes out) {
+  v1::ReadSetRequest request;
+  request.set_name(name_);
+  request.set_offset(offset);
+  request.set_length(out.size());
+  stream_->Send(request);
+  v1::ReadSetResponse response;
+  DM_TRY(stream_->Receive(response));
+  if (response.chunk().size() > out.size()) return BadInput("a chunk is longer than was asked");
+  if (checksum_.empty()) checksum_ = response.checksum();
+  std::ranges::copy(response.chunk(), out.begin());
+  return response.chunk().size();
+}
+
+StatusOr<std::shared_ptr<const SetFile>> SetOffer::Download() {
+  auto set = SetFile::Read([this](size_t offset, MutableBytes out) { return Read(offset, out); });
+  if (set.ok() && (*set)->checksum() != checksum_) set = BadInput("it changed during the download");
+  if (set.status().code() != BadInput.code) return set;
+  return connection_->endpoint().Blame(WithContext("the set " + name_, set.status()));
+}
+
+StatusOr<SetOffer> SetServer::Ask(const std::string& name) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<const Connection> kept = connection_;
+  lock.unlock();
+  if (kept != nullptr) {
+    // One that has lain idle may only be stale.
+    StatusOr<SetOffer> offer = AskOn(std::move(kept), name);
+    if (offer.status().code() != Unavailable.code) return offer;
+  }
+  auto fresh = std::make_shared<const Connection>(endpoint_);
+  StatusOr<SetOffer> offer = AskOn(fresh, name);
+  lock.lock();
+  connection_ = offer.status().code() == Unavailable.code ? nullptr : std::move(fresh);
+  return offer;
+}
+
+StatusOr<SetOffer> SetServer::AskOn(std::shared_ptr<const Connection> connection,
+                                    const std::string& name) {
+  SetOffer offer;
+  offer.name_ = name;
+  offer.stream_ = connection->Open("/darkmatter.v1.Sets/ReadSet");
+  offer.connection_ = std::move(connection);
+  const Status status = offer.Read(0, {}).status();
+  DM_TRY(status.code() == BadInput.code ? endpoint_.Blame(status) : status);
+  return offer;
+}
+
+StatusOr<std::vector<SetHeader>> SetServer::List() const {
+  v1::ListSetsResponse response;
+  DM_TRY(
+      Connection(endpoint_).Call("/darkmatter.v1.Sets/ListSets", v1::ListSetsRequest(), response));
+  std::vector<SetHeader> headers;
+  for (const std::string& bytes : response.headers()) {
+    StatusOr<SetHeader> header = SetHeader::Parse(bytes);
+    if (!header.ok()) return endpoint_.Blame(WithContext("a set in its list", header.status()));
+    headers.push_back(*std::move(header));
+  }
+  return headers;
+}
+
+}  // namespace darkmatter

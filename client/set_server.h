@@ -1,0 +1,52 @@
+// The calling side of the Sets service. Errors name the server, and none is BadInput.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "rpc/connection.h"
+#include "store/set_file.h"
+
+namespace darkmatter {
+
+// The version of a set that the server had when it was asked. For one thread at a time.
+class SetOffer {
+ public:
+  const std::string& checksum() const { return checksum_; }
+
+  // Refused unless the file is whole, and is the one that was offered.
+  StatusOr<std::shared_ptr<const SetFile>> Download();
+
+ private:
+  friend class SetServer;
+
+  // Fills `out` as a ChunkReader does, and notes the checksum of the first answer.
+  StatusOr<size_t> Read(size_t offset, MutableBytes out);
+
+  std::string name_;
+  std::shared_ptr<const Connection> connection_;
+  std::unique_ptr<Stream> stream_;
+  std::string checksum_;
+};
+
+// Thread-safe. It keeps one connection between calls.
+class SetServer {
+ public:
+  // The endpoint must outlive this and its offers.
+  explicit SetServer(const Endpoint& endpoint) : endpoint_(endpoint) {}
+
+  StatusOr<SetOffer> Ask(const std::string& name);
+  StatusOr<std::vector<SetHeader>> List() const;
+
+ private:
+  StatusOr<SetOffer> AskOn(std::shared_ptr<const Connection> connection, const std::string& name);
+
+  const Endpoint& endpoint_;
+  std::mutex mutex_;
+  std::shared_ptr<const Connection> connection_;  // the last that worked
+};
+
+}  // namespace darkmatter

@@ -1,0 +1,72 @@
+#include "server/set_service.h"
+
+#include <optional>
+
+#include "rpc/log.h"
+#include "store/set_folder.h"
+
+namespace darkmatter {
+namespace {
+
+class SetStream {
+ public:
+  explicit SetStream(const Path& server_folder) : folder_(server_folder) {}
+
+  StatusOr<v1::ReadSetResponse> Handle(const ClientEntry& client,
+                                       const v1::ReadSetRequest& request) {
+    if (request.offset() > kMaxSetFileSize || request.length() > kSetChunkSize) {
+      return BadInput("an offset is at most {}, and a length {}", kMaxSetFileSize, kSetChunkSize);
+    }
+    if (!set_) {
+      DM_ASSIGN(set_, PublishedSet::Open(folder_, request.name()));
+    }
+    const SetHeader& header = set_->head().header;
+    if (request.name() != header.name) return BadInput("a stream reads only one set");
+    if (!client.MayUse(header.key_name)) {
+      return Denied("client {} may not use key {}, under which the set {} is built", client.name,
+                    header.key_name, header.name);
+    }
+
+    v1::ReadSetResponse response;
+    response.set_checksum(set_->head().checksum);
+    std::string& chunk = *response.mutable_chunk();
+    chunk.resize(request.length());
+    DM_ASSIGN(const size_t count, set_->Read(request.offset(), AsMutableBytes(chunk)));
+    chunk.resize(count);
+    downloading_ = count == request.length();
+    return response;
+  }
+
+  // A server that is shutting down lets a download finish.
+  bool mid_batch() const { return downloading_; }
+
+ private:
+  const Path& folder_;
+  std::optional<PublishedSet> set_;
+  bool downloading_ = false;
+};
+
+}  // namespace
+
+grpc::Status SetService::ReadSet(
+    grpc::ServerContext* context,
+    grpc::ServerReaderWriter<v1::ReadSetResponse, v1::ReadSetRequest>* stream) {
+  return gate_.Converse(*context, *stream, [&](Allowance&) { return SetStream(folder_); });
+}
+
+grpc::Status SetService::ListSets(grpc::ServerContext* context,
+                                  const v1::ListSetsRequest* /*request*/,
+                                  v1::ListSetsResponse* response) {
+  const auto log = [](const Status& error) { LogWarning("set_unreadable", Message(error)); };
+  return gate_.Answer(*context, *response,
+                      [&](const ClientEntry& client) -> StatusOr<v1::ListSetsResponse> {
+                        DM_ASSIGN(const auto headers, ListPublishedSets(folder_, log));
+                        v1::ListSetsResponse list;
+                        for (const SetHeader& header : headers) {
+                          if (client.MayUse(header.key_name)) list.add_headers(header.Encode());
+                        }
+                        return list;
+                      });
+}
+
+}  // namespace darkmatter
