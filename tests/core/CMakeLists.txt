@@ -1,5 +1,6 @@
 darkmatter_test(core_test
   SOURCES algebra_test.cc oprf_test.cc plain.cc primitives_test.cc proof_test.cc
+    transcript_test.cc
   LIBRARIES dm_core)
 
 # The same objects that the programs link, so it is the shipped machine code that is checked.
