@@ -98,10 +98,11 @@ class Reading {
     CsvHeader header = {
         .dialect = {delimiter_}, .lines = line() + row.lines - 1, .columns = std::move(columns)};
     for (size_t i = 0; i <= header_; ++i) header.size += rows_[i].text.size();
+    const auto follows_space = [&](const CsvCell& cell) {
+      return row.IsBlank(cell) || row.text[cell.begin - (cell.quoted ? 1 : 0)] == ' ';
+    };
     header.dialect.padded =
-        cells() > 1 && std::all_of(row.cells.begin() + 1, row.cells.end(), [&](const CsvCell& c) {
-          return row.text[c.quoted ? c.begin - 1 : std::min(c.begin, c.end - 1)] == ' ';
-        });
+        width() > 1 && std::all_of(row.cells.begin() + 1, row.cells.end(), follows_space);
     for (const CsvCell& cell : row.cells)
       header.cells.emplace_back(WithoutBlanks(row.Inside(cell)));
 

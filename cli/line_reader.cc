@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
 #include "core/oprf/suite.h"
 
 namespace darkmatter {
@@ -57,6 +58,10 @@ void LineReader::Split(size_t max_lines) {
     if (end != std::string_view::npos) {
       if (end > split_ && text[end - 1] == '\r') --end;
     } else {
+      if (delivered_ + split_ == 0 && (source_.ended() || text.size() > longest + 1) &&
+          text.find('\r') < text.size() - 1) {
+        Warn(source_.Place(1) + ": CR alone does not end a line; if it should, use tr '\\r' '\\n'");
+      }
       // The last byte may yet prove to be the CR of a CRLF.
       if (text.size() - split_ > longest + 1) return Fail(lines_.size(), TooLong());
       if (!source_.error().ok()) return Fail(lines_.size(), source_.error());

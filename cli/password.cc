@@ -22,7 +22,7 @@ struct VerifyOptions {
 
 Status Hash(const Home& home, const HashOptions& options) {
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
-  DM_ASSIGN(const SecretBytes password, ReadPassword({.is_new = true}));
+  DM_ASSIGN(const SecretBytes password, ReadPassword({.is_new = true, .as_typed = true}));
   const PasswordHasher hasher(*client, options.hasher);
   DM_ASSIGN(const std::string record, hasher.Hash(password, options.user));
   return Print("{}\n", record);
@@ -41,7 +41,7 @@ StatusOr<bool> Verify(const Home& home, const VerifyOptions& options) {
     return BadInput("--key is for --update; a record names its own keys");
   }
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
-  DM_ASSIGN(const SecretBytes password, ReadPassword({}));
+  DM_ASSIGN(const SecretBytes password, ReadPassword({.as_typed = true}));
 
   const PasswordHasher hasher(*client, {options.key});
   PasswordHasher::Verdict verdict;

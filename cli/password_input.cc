@@ -5,8 +5,10 @@
 #include <array>
 #include <csignal>
 
+#include "cli/output.h"
 #include "cli/text_decoder.h"
 #include "client/password_record.h"
+#include "core/text/normalize.h"
 #include "store/files.h"
 
 namespace darkmatter {
@@ -98,6 +100,11 @@ StatusOr<SecretBytes> ReadPassword(const PasswordInput& input) {
   // Broken UTF-16 stays as it is, and its mark then fails as UTF-8.
   if (auto decoded = DecodeText(password); decoded.ok()) password = *std::move(decoded);
   DropLineEnd(password);
+  if (!password.empty() && (password.back() == '\n' || password.back() == '\r')) {
+    Warn("only one final LF or CRLF is dropped; any other line end is part of the password");
+  }
+  if (auto text = Normalizer()(password); text.ok() && !input.as_typed) password = *std::move(text);
+
   if (password.size() > kMaxPasswordSize) return TooLong();
   if (input.is_new && password.empty()) return BadInput("the password is empty");
   return password;

@@ -12,6 +12,8 @@ struct PasswordInput {
   int fd = STDIN_FILENO;
   // The password is being chosen: it may not be empty, and a terminal asks for it twice.
   bool is_new = false;
+  // Text is not put into Unicode NFC, since the caller knows when to.
+  bool as_typed = false;
 };
 
 // On a terminal: one line, prompted for on standard error and typed without echo. The terminal is

@@ -1,8 +1,11 @@
 // darkmatter password wrap and inspect.
 #include <absl/strings/str_join.h>
 
+#include <atomic>
+#include <chrono>
 #include <map>
 #include <set>
+#include <thread>
 
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -33,7 +36,36 @@ std::string_view HashOf(const TablePart::Row& row) {
   return row.problem.ok() ? WithoutBlanks(ByteView(row.fields[0].value).chars()) : "";
 }
 
-Status WrapPart(const PasswordWrapper& wrapper, TablePart& part) {
+// Every row has a tweak of its own, so a fast job can fill the server's room for tweak quotas. This
+// waits for any quota that merely slows the job, and gives up on one that would stall it.
+class PatientWrapper {
+ public:
+  explicit PatientWrapper(const PasswordWrapper& wrapper) : wrapper_(wrapper) {}
+
+  StatusOr<std::vector<StatusOr<std::string>>> Wrap(std::span<const PasswordWrapper::Row> rows) {
+    while (true) {
+      auto records = wrapper_.Wrap(rows);
+      if (records.ok()) done_ += std::ssize(rows);
+      const std::optional<std::chrono::milliseconds> wait = QuotaWait(records.status());
+      if (!wait || Clock::now() + *wait > start_ + kGrace + done_.load() * kSlowestRow)
+        return records;
+      std::this_thread::sleep_for(std::max(*wait, kShortestWait));
+    }
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  static constexpr std::chrono::seconds kGrace{2};
+  static constexpr std::chrono::milliseconds kSlowestRow{4};
+  static constexpr std::chrono::milliseconds kShortestWait{50};
+
+  const PasswordWrapper& wrapper_;
+  const Clock::time_point start_ = Clock::now();
+  std::atomic<int64_t> done_ = 0;
+};
+
+Status WrapPart(PatientWrapper& wrapper, TablePart& part) {
   std::vector<TablePart::Row*> rows;
   std::vector<PasswordWrapper::Row> hashes;
   for (TablePart::Row& row : part.rows) {
@@ -56,10 +88,11 @@ Status Wrap(const Home& home, const Options& options) {
   DM_ASSIGN(Table table, OpenTable(options));
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
   DM_ASSIGN(const PasswordWrapper wrapper, PasswordWrapper::Open(*client, options.key));
+  PatientWrapper patient(wrapper);
   const Pace& pace = wrapper.evaluator().pace();
   return RewriteTable(table, {.values = pace.tweaks * (options.user_column ? 2 : 1),
                               .workers = pace.workers,
-                              .fill = std::bind_front(WrapPart, std::cref(wrapper)),
+                              .fill = std::bind_front(WrapPart, std::ref(patient)),
                               .passes_problems = true});
 }
 

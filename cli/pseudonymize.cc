@@ -29,6 +29,30 @@ Status Normalize(const Normalizer& normalizer, TablePart::Row& row) {
   return OkStatus();
 }
 
+// Warns, once each, of what changes a pseudonym and cannot be seen.
+class HiddenSpaces {
+ public:
+  HiddenSpaces(const Table& table, bool rule_was_chosen)
+      : table_(table), around_(rule_was_chosen) {}
+
+  void Check(std::string_view value, uint64_t line) {
+    if (WithoutBlanks(value) != value && !around_.exchange(true)) {
+      Warn(table_.Place(line) +
+           ": spaces around a value change its pseudonym; give --normalize trim to drop them, or "
+           "--normalize none to keep them");
+    }
+    if (value.find("\u00a0") != std::string_view::npos && !no_break_.exchange(true)) {
+      Warn(table_.Place(line) +
+           ": a value has a no-break space, which gives another pseudonym than a plain one");
+    }
+  }
+
+ private:
+  const Table& table_;
+  std::atomic<bool> around_;
+  std::atomic<bool> no_break_ = false;
+};
+
 Status Pseudonymize(const Home& home, const Options& options) {
   if (options.columns.empty()) return BadInput("give --column NAME for each column to replace");
   DM_ASSIGN(const Normalizer normalizer, Normalizer::Parse(options.normalize));
@@ -38,7 +62,7 @@ Status Pseudonymize(const Home& home, const Options& options) {
   DM_ASSIGN(const std::unique_ptr<Evaluator> evaluator, client->Open(options.key));
   DM_TRY(evaluator->key().ValidateTweak(options.tweak));
 
-  std::atomic<bool> warned = !options.normalize.empty();
+  HiddenSpaces spaces(table, !options.normalize.empty());
   const auto fill = [&](TablePart& part) -> Status {
     std::vector<TablePart::Field*> fields;
     std::vector<ByteView> inputs;
@@ -48,11 +72,7 @@ Status Pseudonymize(const Home& home, const Options& options) {
       for (TablePart::Field& field : row.fields) {
         const std::string_view value = ByteView(field.value).chars();
         if (value.empty()) continue;
-        if (WithoutBlanks(value) != value && !warned.exchange(true)) {
-          Warn(table.Place(row.line) +
-               ": spaces around a value change its pseudonym; give --normalize trim to drop them, "
-               "or --normalize none to keep them");
-        }
+        spaces.Check(value, row.line);
         fields.push_back(&field);
         inputs.emplace_back(value);
       }

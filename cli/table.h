@@ -65,6 +65,8 @@ class Table {
   // The bytes to write for a part, with its replacements.
   SecretBytes Render(const TablePart& part) const;
 
+  bool is_csv() const { return is_csv_; }
+
   // "FILE: line N", for errors.
   std::string Place(uint64_t line) const { return source_.Place(line); }
 

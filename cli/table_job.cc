@@ -40,8 +40,9 @@ class Writer {
     for (const std::string& warning : table_.Warnings()) Warn(warning);
     if (!status.ok()) return WithContext("the output is incomplete", status);
     if (passed_ == 0) return OkStatus();
-    return BadInput("{} of {} rows could not be read; they are in the output, unchanged", passed_,
-                    rows_);
+    return BadInput(
+        "{} of {} rows could not be read; they are in the output, unchanged{}", passed_, rows_,
+        passed_ == rows_ && !table_.is_csv() ? "; if the file is CSV, give --column" : "");
   }
 
  private:

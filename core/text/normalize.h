@@ -9,8 +9,9 @@
 //   email  trim and lower. Dots and +tags stay, since only some providers ignore them.
 //
 // Rules combine in any order. Stored outputs depend on them, so they never change. Nor does a newer
-// Unicode alter the result for assigned characters: it promises that of NFC and of case pairs, and
-// a test pins every character of Unicode 15. Unassigned ones pass through until they are assigned.
+// Unicode alter the result for characters that are already assigned, as it keeps NFC and case pairs
+// stable; all that it may do is give a caseless letter a new lower-case partner. Unassigned
+// characters pass through until they are assigned.
 //
 // Working memory is wiped, but the time taken depends on the text.
 #pragma once

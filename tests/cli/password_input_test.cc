@@ -30,20 +30,21 @@ StatusOr<std::string> Piped(const std::string& bytes, PasswordInput input = {}) 
   return Read(input);
 }
 
-TEST(PipedPassword, LosesOneLineEndAndAMarkAndNothingElse) {
-  for (const auto& [bytes, password] : std::vector<std::pair<std::string, std::string>>{
-           {"", ""},
-           {" p w \r\n", " p w "},
-           {"p\nw\n\n", "p\nw\n"},
-           {"pw\r", "pw\r"},
-           {"p\0w\n"s, "p\0w"s},
-           {"\xef\xbb\xbfpw\n", "pw"},
-           {"\xff\xfep\0w\0\r\0\n\0"s, "pw"},
-           {"e\u0301", "e\u0301"},
-           {"caf\xe9\r\n", "caf\xe9"},
-           {"\xff\xfeodd", "\xff\xfeodd"}}) {
-    EXPECT_EQ(Must(Piped(bytes)), password);
+TEST(PipedPassword, LosesOneLineEndAndAMark) {
+  for (const auto& [bytes, password] :
+       std::vector<std::pair<std::string, std::string>>{{"", ""},
+                                                        {" p w \r\n", " p w "},
+                                                        {"p\nw\n\n", "p\nw\n"},
+                                                        {"pw\r", "pw\r"},
+                                                        {"p\0w\n"s, "p\0w"s},
+                                                        {"\xef\xbb\xbfpw\n", "pw"},
+                                                        {"\xff\xfep\0w\0\r\0\n\0"s, "pw"},
+                                                        {"e\u0301", "e\u0301"},
+                                                        {"caf\xe9\r\n", "caf\xe9"},
+                                                        {"\xff\xfeodd", "\xff\xfeodd"}}) {
+    EXPECT_EQ(Must(Piped(bytes, {.as_typed = true})), password);
   }
+  EXPECT_EQ(Must(Piped("e\u0301")), "\u00e9");
 }
 
 TEST(PipedPassword, HasLimits) {

@@ -69,7 +69,7 @@ TEST_F(PasswordRecords, VectorsHold) {
     calls_.clear();
     EXPECT_TRUE(Must(Verify(text, password, user)));
     EXPECT_EQ(calls_.dump(), vector.at("layers").dump());
-    EXPECT_FALSE(Must(Verify(text, password + '\0', user)));
+    EXPECT_FALSE(Must(Verify(text, password + std::string("\0x", 2), user)));
     EXPECT_EQ(Must(PasswordRecord::Parse(text)).ToString(), text);
   }
 }
@@ -129,6 +129,47 @@ TEST_F(PasswordRecords, NoChangeOfOneByteMatches) {
   }
 }
 
+TEST_F(PasswordRecords, AWrappedRecordHasOneSpellingAndEveryByteCounts) {
+  for (const auto& vector : vectors_.at("records")) {
+    if (!vector.contains("wrapped") || vector.contains("user")) continue;
+    const std::string original = vector.at("record");
+    const std::string password = FromHex(vector.at("password").get<std::string>());
+    for (size_t i = 0; i < original.size(); ++i) {
+      EXPECT_FALSE(PasswordRecord::Parse(original.substr(0, i)).ok()) << original << i;
+      std::string text = original;
+      text[i] ^= 1;
+      const auto record = PasswordRecord::Parse(text);
+      ASSERT_TRUE(!record.ok() || record->ToString() == text) << text;
+      // A change to the setting may raise the cost.
+      if (i < original.find('$', original.find(",l="))) {
+        EXPECT_FALSE(Verify(text, password).value_or(false)) << text;
+      }
+    }
+  }
+}
+
+TEST_F(PasswordRecords, AHashThatIsCutShortCannotBeWrapped) {
+  for (const auto& vector : vectors_.at("records")) {
+    const std::string hash = vector.value("wrapped", "");
+    if (hash.empty() || hash.starts_with("$argon2")) continue;  // Its digest has any size.
+    EXPECT_OK(StoredHash::Parse(hash));
+    EXPECT_FALSE(StoredHash::Parse(hash + '.').ok()) << hash;
+    for (size_t i = 0; i < hash.size(); ++i) {
+      EXPECT_FALSE(StoredHash::Parse(hash.substr(0, i)).ok()) << hash << i;
+    }
+  }
+}
+
+TEST_F(PasswordRecords, LayersCanBeAddedUpToTheLimit) {
+  std::string text =
+      "$argon2d$m=8,t=1,p=1$" + std::string(1000, 'A') + "$" + std::string(1364, 'A');
+  for (uint8_t i = 0; i < kMaxRecordLayers; ++i) {
+    text = Must(NewLayer::Plan(text, {}, {i}))->Finish(Seed());
+  }
+  EXPECT_FALSE(Must(NewLayer::Plan(text, {}, {0})).has_value());
+  EXPECT_TRUE(Fails(NewLayer::Plan(text, {}, {255}), BadInput, "layers, not 33"));
+}
+
 TEST_F(PasswordRecords, OnlyCanonicalTextParses) {
   const std::string layer = sample_.substr(sample_.find(",l=") + 3, 32);
   const std::pair<std::string, std::string_view> cases[] = {
@@ -141,6 +182,7 @@ TEST_F(PasswordRecords, OnlyCanonicalTextParses) {
       {Altered("m=64", "m=4294967360"), "parameters"},
       {Altered("p=1", "p=2"), "parameters"},
       {Altered("u=1", "u=0"), "layers"},
+      {Altered("u=1", "u=2"), "layers"},
       {Altered(layer, ""), "layers"},
       {Altered(layer, layer + "."), "layers"},
       {sample_ + "=", "hash"},
