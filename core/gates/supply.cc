@@ -41,6 +41,12 @@ Trits Supply::RandomTrits(size_t rows, size_t width) {
   return Random(&Tape::DrawTrits, rows, width);
 }
 
+Bits Supply::PrivateBits(Role owner, size_t rows, size_t width) {
+  if (!dealer_) return role_ == owner ? RandomBits(rows, width) : Bits();
+  DM_CHECK(tapes_.size() == 2);
+  return tapes_[owner == Role::kLeader ? 0 : 1]->DrawBits(rows, width);
+}
+
 Bits Supply::ShareBits(size_t rows, size_t width, const std::function<Bits()>& value) {
   return Share(&Tape::DrawBits, &MessageReader::TakeBits, rows, width, value);
 }

@@ -22,9 +22,14 @@ class Supply {
   static Supply ForDealer(std::vector<Tape*> tapes);
   static Supply ForParty(Role role, Tape& tape, ByteView corrections);
 
+  bool at_dealer() const { return dealer_; }
+
   // A uniform value. Every share is drawn from a tape, so it costs no bytes.
   Bits RandomBits(size_t rows, size_t width);
   Trits RandomTrits(size_t rows, size_t width);
+
+  // Between two parties, a uniform value that one has whole. The other gets nothing back.
+  Bits PrivateBits(Role owner, size_t rows, size_t width);
 
   // A value that depends on earlier ones; only the dealer calls `value`. The followers draw their
   // shares, and the leader's is a correction. The dealer gets nothing back.

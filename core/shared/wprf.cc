@@ -24,14 +24,19 @@ WeakPrf WeakPrf::Of(const Function& function) {
   return {ProductIn(function.ring()), function.matrix()};
 }
 
+Trits DrawProductConversion(Supply& supply, const KeyProduct& multiply,
+                            const BilinearMasks<Bits>& masks) {
+  return supply.ShareTrits(masks.product.rows(), masks.product.width(),
+                           [&] { return Trits::FromBits(masks.OutputMask(multiply)); });
+}
+
 WprfLot WprfLot::Draw(Supply& supply, const KeyProduct& multiply, size_t keys, Bits input_masks) {
-  const size_t rows = input_masks.rows();
-  const size_t bits = input_masks.width();
-  BilinearMasks<Bits> bilinear = {supply.RandomBits(keys, bits), std::move(input_masks),
-                                  supply.RandomBits(rows, bits)};
-  Trits conversion =
-      supply.ShareTrits(rows, bits, [&] { return Trits::FromBits(bilinear.OutputMask(multiply)); });
-  return {std::move(bilinear), std::move(conversion)};
+  WprfLot lot;
+  lot.bilinear.key = supply.RandomBits(keys, input_masks.width());
+  lot.bilinear.product = supply.RandomBits(input_masks.rows(), input_masks.width());
+  lot.bilinear.input = std::move(input_masks);
+  lot.conversion = DrawProductConversion(supply, multiply, lot.bilinear);
+  return lot;
 }
 
 std::vector<SecretBytes> WprfLot::Deal(const Ring& ring, size_t parties, size_t keys,

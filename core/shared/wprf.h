@@ -39,6 +39,10 @@ struct WeakPrf {
   const Z3Matrix& matrix;  // B
 };
 
+// [r] for the mask w̃ that random bilinear masks leave on the product.
+Trits DrawProductConversion(Supply& supply, const KeyProduct& multiply,
+                            const BilinearMasks<Bits>& masks);
+
 // Key and input shared: two rounds.
 
 struct WprfLot {

@@ -1,0 +1,27 @@
+#include "core/shared/one_way.h"
+
+#include "core/gates/lin.h"
+#include "core/shared/matrices.h"
+
+namespace darkmatter::shared {
+namespace {
+
+OneWayFunction Draw(SeedTape tape, size_t n, size_t m, size_t t) {
+  return {DrawZ2Matrix(tape, m, n), DrawZ3Matrix(tape, t, m)};
+}
+
+}  // namespace
+
+OneWayFunction OneWayFunction::Level128(ByteView seed) {
+  return Draw(MatrixTape("owf-128", seed), 128, 453, 81);
+}
+
+OneWayFunction OneWayFunction::Level256(ByteView seed) {
+  return Draw(MatrixTape("owf-256", seed), 256, 906, 162);
+}
+
+Party<Trits> OneWay(const OneWayFunction& f, Role role, ConversionLot lot, const Bits& inputs) {
+  return Compress(f.b, role, std::move(lot), Lin(f.a, inputs));
+}
+
+}  // namespace darkmatter::shared
