@@ -15,6 +15,6 @@ function(darkmatter_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder core rfc9497 store ledger client cli)
+foreach(folder core gates rfc9497 store ledger client cli set signature)
   add_subdirectory(${folder})
 endforeach()
