@@ -7,3 +7,9 @@ add_executable(oprf_bench heap_meter.cc ladder.cc oprf_bench.cc protocols.cc wea
 target_link_libraries(oprf_bench PRIVATE dm_bench dm_wire)
 # The paper's rungs get the compiler's best.
 set_source_files_properties(ladder.cc PROPERTIES COMPILE_OPTIONS -O3)
+
+add_executable(signature_bench signature_bench.cc)
+target_link_libraries(signature_bench PRIVATE dm_signature benchmark::benchmark)
+
+add_executable(shared_bench shared_bench.cc)
+target_link_libraries(shared_bench PRIVATE dm_bench dm_shared dm_wire)

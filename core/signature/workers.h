@@ -1,0 +1,19 @@
+// Jobs shared between the calling thread and some that live as long as the call.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+
+namespace darkmatter::signature {
+
+inline size_t WorkersFor(size_t jobs, size_t threads) {
+  return std::clamp<size_t>(threads, 1, jobs);
+}
+
+// Runs each job once, and tells it which of WorkersFor(jobs, threads) workers it has to itself. If
+// the system refuses a thread, the others do its share.
+void RunJobs(size_t jobs, size_t threads,
+             const std::function<void(size_t job, size_t worker)>& run);
+
+}  // namespace darkmatter::signature
