@@ -7,9 +7,10 @@ target_link_libraries(dm_cli_input
 
 add_executable(darkmatter
   cert.cc courier.cc key_backup.cc key_list.cc key_pin.cc key_shares.cc key_versions.cc ticket_key.cc
+  bench.cc bench_timing.cc
   apply.cc client.cc command_line.cc enrolment.cc eval.cc init.cc key.cc main.cc
   password.cc password_table.cc progress.cc pseudonymize.cc table_job.cc
-  status.cc up.cc)
+  set.cc set_build.cc set_lines.cc sig.cc status.cc up.cc)
 target_link_libraries(darkmatter PRIVATE
   dm_cli_input dm_client dm_ledger absl::strings CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 is slow to optimise, and runs once.

@@ -15,10 +15,12 @@ void DeclarePasswordTable(Command password);  // wrap and inspect
 void DeclarePseudonymize(Command parent);
 void DeclareSet(Command parent);
 void DeclareSetBuild(Command set);
+void DeclareSig(Command parent);
 void DeclareKey(Command parent);
 void DeclareClient(Command parent);
 void DeclareCert(Command parent);
 void DeclareTicketKey(Command parent);
 void DeclareApply(Command parent);
+void DeclareBench(Command parent);
 
 }  // namespace darkmatter

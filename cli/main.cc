@@ -25,11 +25,14 @@ StatusOr<bool> Run(int argc, const char* const* argv) {
   DeclareEval(root);
   DeclarePassword(root);
   DeclarePseudonymize(root);
+  DeclareSig(root);
+  DeclareSet(root);
   DeclareKey(root);
   DeclareClient(root);
   DeclareCert(root);
   DeclareTicketKey(root);
   DeclareApply(root);
+  DeclareBench(root);
   return command_line.Run(argc, argv);
 }
 

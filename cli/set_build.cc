@@ -34,7 +34,14 @@ StatusOr<KeyAccess> OpenKey(const Home& home, std::string_view reference) {
     Warn(fmt::format("all clients' checks of this set will share one tweak quota of {}",
                      FormatQuota(stored->tweak_quota)));
   }
-  return KeyAccess{nullptr, LocalEvaluator(stored->name, stored->key, CoreCount())};
+  KeyAccess access;
+  if (stored->key) {
+    access.evaluator = LocalEvaluator(stored->name, stored->key, CoreCount());
+  } else {
+    DM_ASSIGN(access.client, Client::Create(home.client()));
+    DM_ASSIGN(access.evaluator, access.client->Open(reference));
+  }
+  return access;
 }
 
 std::string_view Rule(const SetHeader& header) {

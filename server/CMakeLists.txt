@@ -1,5 +1,15 @@
-add_library(dm_server blind_evaluate.cc keeper.cc session.cc)
+# dm_server has no gRPC in it, so that the fuzzers and ThreadSanitizer can see all of it.
+add_library(dm_server
+  blind_evaluate.cc
+  keeper.cc
+  key_watch.cc
+  leader.cc
+  one_server.cc
+  preshared_keys.cc
+  served_key.cc
+  session.cc
+  share_holder.cc)
 target_link_libraries(dm_server PUBLIC dm_ledger dm_watch)
 
-add_executable(darkmatter-server main.cc)
-target_link_libraries(darkmatter-server PRIVATE dm_daemon dm_server)
+add_executable(darkmatter-server main.cc peers.cc set_service.cc)
+target_link_libraries(darkmatter-server PRIVATE dm_daemon dm_server dm_set_store)
