@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "client/client.h"
 #include "rpc/process.h"
-#include "store/keys.h"
+#include "store/whole_key.h"
 
 namespace darkmatter {
 namespace {
@@ -15,6 +15,7 @@ struct Options {
   std::optional<std::string> tweak_hex;
   bool hex = false;
   bool local = false;
+  bool public_input = false;
   std::optional<std::string> file;
 };
 
@@ -41,24 +42,21 @@ Status PrintOutputs(const OwnedInputs& /*inputs*/, const Outputs& outputs) {
   return PrintBytes(text);
 }
 
-StatusOr<std::unique_ptr<Evaluator>> OpenLocal(const Home& home, std::string_view reference) {
-  DM_TRY(RequireFolder(home.server()));
-  DM_ASSIGN(const KeyRing ring, KeyRing::Load(home.server()));
-  DM_ASSIGN(const StoredKey* stored, ring.Find(reference));
-  return LocalEvaluator(stored->name, stored->key, CoreCount());
-}
-
 Status Eval(const Home& home, const Options& options) {
   DM_ASSIGN(const std::string tweak, Tweak(options));
   using enum LineReader::Format;
   DM_ASSIGN(LineReader reader, LineReader::Open(options.file, options.hex ? kHex : kText));
 
   std::unique_ptr<Client> client;
-  if (!options.local) {
+  std::unique_ptr<Evaluator> evaluator;
+  if (options.local) {
+    DM_ASSIGN(std::shared_ptr<const WholeKey> key, LoadWholeKey(home, options.key));
+    evaluator = LocalEvaluator(std::move(key), CoreCount());
+  } else {
     DM_ASSIGN(client, Client::Create(home.client()));
+    DM_ASSIGN(evaluator, options.public_input ? client->OpenForPublicInputs(options.key)
+                                              : client->Open(options.key));
   }
-  DM_ASSIGN(const std::unique_ptr<Evaluator> evaluator,
-            client ? client->Open(options.key) : OpenLocal(home, options.key));
   return evaluator->EvaluateAll(
       tweak, [&](size_t most, const std::stop_token& stop) { return reader.Next(most, stop); },
       PrintOutputs);
@@ -79,6 +77,8 @@ void DeclareEval(Command parent) {
   command.Option("--tweak-hex", "HEX", options.tweak_hex, "The same, as hex digits");
   command.Flag("--hex", options.hex, "Each line is hex digits");
   command.Flag("--local", options.local, "Compute from the key files, with no network");
+  command.Flag("--public-input", options.public_input,
+               "Show the inputs to the servers, which is faster and needs no proof");
 }
 
 }  // namespace darkmatter

@@ -1,11 +1,15 @@
 // darkmatter status.
 #include <algorithm>
+#include <chrono>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "client/client.h"
+#include "client/profile.h"
 #include "core/base/random.h"
+#include "store/identity.h"
 
 namespace darkmatter {
 namespace {
@@ -20,17 +24,65 @@ struct Check {
   Status status;
 };
 
-// One evaluation, under a tweak that nothing else has, shows that dealer and server work together.
-// A quota that refuses it has shown that too.
-Status TryEvaluation(Client& client, const std::string& key) {
+using Expiries = std::map<std::string, std::chrono::sys_seconds>;  // by party
+
+constexpr std::chrono::days kNotice(30);
+
+void NoteExpiry(Expiries& expiries, const std::string& party,
+                const StatusOr<std::chrono::sys_seconds>& expiry) {
+  if (!expiry.ok()) return;  // there is no TLS, or a check reports the cause
+  const auto [entry, added] = expiries.try_emplace(party, *expiry);
+  entry->second = std::min(entry->second, *expiry);
+}
+
+// Of the certificates in this home's folders.
+Expiries StoredExpiries(const Home& home) {
+  Expiries expiries;
+  std::vector<std::string> parties = Topology{kMostServers}.Daemons();
+  parties.emplace_back(kClientParty);
+  for (const std::string& party : parties) {
+    NoteExpiry(expiries, party, LoadCertificateExpiry(home.folder(party)));
+  }
+  return expiries;
+}
+
+// Also notes the certificate that the daemon is really showing.
+Status CheckReady(const Endpoint& daemon, std::string_view party, Expiries& expiries) {
+  std::string certificate;
+  Status status = Connection(daemon).CheckHealth(&certificate);
+  NoteExpiry(expiries, std::string(party), CertificateExpiry(certificate));
+  return status;
+}
+
+std::vector<std::string> Warnings(const Expiries& expiries) {
+  std::vector<std::string> warnings;
+  for (const auto& [party, expiry] : expiries) {
+    const auto left = expiry - std::chrono::system_clock::now();
+    if (left > kNotice) continue;
+    const int64_t days = std::chrono::ceil<std::chrono::days>(left).count();
+    warnings.push_back(fmt::format(
+        "the certificate of {} {}; run `darkmatter cert renew`, and send the daemons SIGHUP", party,
+        days > 0 ? fmt::format("expires within {} day{}", days, days > 1 ? "s" : "")
+                 : "has expired"));
+  }
+  return warnings;
+}
+
+// One evaluation, under a tweak that nothing else has, shows that the parties work together. A
+// quota that refuses it has shown that too.
+Status TryEvaluation(Client& client, const KeyInfo& key) {
   const std::string tweak = RandomBytes(16);
   const ByteView input = "status";
-  const Status status = client.Evaluate(key, {{&tweak, 1}, {&input, 1}}).status();
+  const bool needs_public = client.config().dealer.empty() && key.policy == Policy::kChecked;
+  DM_ASSIGN(const std::unique_ptr<Evaluator> evaluator,
+            needs_public ? client.OpenForPublicInputs(key.name) : client.Open(key.name));
+  const Status status = evaluator->Evaluate({{&tweak, 1}, {&input, 1}}).status();
   return QuotaWait(status) ? OkStatus() : status;
 }
 
 Status PrintJson(const Client& client, const std::vector<Check>& checks,
-                 const std::vector<KeyInfo>& keys, bool ok) {
+                 const std::vector<KeyInfo>& keys, const std::vector<std::string>& warnings,
+                 bool ok) {
   nlohmann::ordered_json report = {{"ok", ok}, {"client", client.name()}};
   for (const auto& [name, subject, status] : checks) {
     report[name] = {{name == "evaluation" ? "key" : "address", subject}, {"ok", status.ok()}};
@@ -43,6 +95,7 @@ Status PrintJson(const Client& client, const std::vector<Check>& checks,
                               {"suite", Name(key.suite)},
                               {"clients", Name(key.policy)}});
   }
+  report["warnings"] = warnings;
   return Print("{}\n", report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
@@ -56,7 +109,7 @@ Status PrintText(const Client& client, const std::vector<Check>& checks,
   DM_TRY(PrintTable(rows));
   if (!checks.front().status.ok()) return OkStatus();
   if (keys.empty()) {
-    return Print("\nClient {} may use no key; `darkmatter client add --key` grants one.\n",
+    return Print("\nClient {} may use no key; `darkmatter client set --key` grants one.\n",
                  client.name());
   }
 
@@ -73,18 +126,29 @@ Status ShowStatus(const Home& home, const Options& options) {
   DM_ASSIGN(const std::unique_ptr<Client> client, Client::Create(home.client()));
   const StatusOr<std::vector<KeyInfo>> listed = client->ListKeys();
   const std::vector<KeyInfo> keys = listed.value_or(std::vector<KeyInfo>());
-  std::vector<Check> checks = {{"server", client->config().server, listed.status()},
-                               {"dealer", client->config().dealer, client->CheckDealer()}};
+  Expiries expiries = StoredExpiries(home);
+  const Profile& profile = client->profile();
+  std::vector<Check> checks = {
+      {"server", profile.server.address,
+       listed.ok() ? CheckReady(profile.server, kServerParty, expiries) : listed.status()}};
+  if (!profile.dealer.address.empty()) {
+    const Status dealing = client->CheckDealer();
+    checks.push_back({"dealer", profile.dealer.address,
+                      dealing.ok() ? CheckReady(profile.dealer, kDealerParty, expiries) : dealing});
+  }
   const auto ok = [&] {
     return std::ranges::all_of(checks, [](const Check& check) { return check.status.ok(); });
   };
   const auto dealt = std::ranges::find_if(
       keys, [](const KeyInfo& key) { return key.suite != Suite::kRistretto255; });
   if (ok() && dealt != keys.end()) {
-    checks.push_back({"evaluation", dealt->name, TryEvaluation(*client, dealt->name)});
+    checks.push_back({"evaluation", dealt->name, TryEvaluation(*client, *dealt)});
   }
 
-  DM_TRY(options.json ? PrintJson(*client, checks, keys, ok()) : PrintText(*client, checks, keys));
+  const std::vector<std::string> warnings = Warnings(expiries);
+  DM_TRY(options.json ? PrintJson(*client, checks, keys, warnings, ok())
+                      : PrintText(*client, checks, keys));
+  for (const std::string& warning : warnings) Warn(warning);
   if (ok()) return OkStatus();
   return Unavailable("the service is not working; `darkmatter up` starts one on this host");
 }

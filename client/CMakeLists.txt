@@ -12,6 +12,7 @@ add_library(dm_client
   profile.cc
   retry_plan.cc
   rfc9497_session.cc
+  sealed_session.cc
   session.cc
   session_pool.cc
   set_cache.cc

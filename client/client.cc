@@ -12,17 +12,18 @@ namespace {
 
 class Remote final : public Evaluator {
  public:
-  Remote(const KeyInfo& key, const Pace& pace, SessionPool& sessions, std::chrono::seconds patience)
-      : Evaluator(key, pace),
+  Remote(const Session& first, const Pace& pace, SessionPool& sessions,
+         std::chrono::seconds patience)
+      : Evaluator(first.key(), pace),
         sessions_(sessions),
-        reference_{key.name, key.id},
+        subject_{{key().name, key().id}, first.subject().public_input},
         patience_(patience) {}
 
  private:
   StatusOr<Outputs> EvaluateBatch(const Batch& batch) override {
     Outputs outputs;
     const std::chrono::seconds patience = answered_ ? patience_ : std::chrono::seconds(0);
-    DM_TRY(sessions_.Run(reference_, patience, [&](Session& session) -> Status {
+    DM_TRY(sessions_.Run(subject_, patience, [&](Session& session, bool /*warm*/) -> Status {
       DM_ASSIGN(outputs, session.Evaluate(batch));
       return OkStatus();
     }));
@@ -31,7 +32,7 @@ class Remote final : public Evaluator {
   }
 
   SessionPool& sessions_;
-  const KeyReference reference_;
+  const Subject subject_;
   const std::chrono::seconds patience_;
   std::atomic<bool> answered_ = false;
 };
@@ -46,7 +47,7 @@ size_t Workers(const ClientConfig& config) {
 Client::Client(std::unique_ptr<const Profile> profile)
     : profile_(std::move(profile)),
       sessions_(std::make_unique<SessionPool>(
-          [this](const KeyReference& key) { return Session::Open(*profile_, key); },
+          [this](const Subject& subject) { return Session::Open(*profile_, subject); },
           profile_->config.timeout)) {}
 
 Client::~Client() = default;
@@ -61,34 +62,48 @@ const ClientConfig& Client::config() const { return profile_->config; }
 
 StatusOr<std::unique_ptr<Evaluator>> Client::Open(std::string_view key) {
   DM_ASSIGN(const KeyReference reference, ParseKeyReference(key));
+  return Open(Subject{reference});
+}
+
+StatusOr<std::unique_ptr<Evaluator>> Client::OpenForPublicInputs(std::string_view key) {
+  DM_ASSIGN(const KeyReference reference, ParseKeyReference(key));
+  return Open(Subject{reference, true});
+}
+
+StatusOr<std::unique_ptr<Evaluator>> Client::Open(const Subject& subject) {
   std::unique_ptr<Evaluator> evaluator;
-  DM_TRY(sessions_->Run(reference, {}, [&](Session& session) {
+  const auto open = [&](Session& session, bool warm) -> Status {
+    if (warm && !subject.key.id) DM_TRY(session.ConfirmActive());
     Pace pace = session.pace();
     pace.workers = Workers(config());
-    evaluator = std::make_unique<Remote>(session.key(), pace, *sessions_, config().retry);
+    evaluator = std::make_unique<Remote>(session, pace, *sessions_, config().retry);
     return OkStatus();
-  }));
+  };
+  DM_TRY(sessions_->Run(subject, {}, open));
   return evaluator;
 }
 
 StatusOr<Outputs> Client::Evaluate(std::string_view key, const Batch& batch) {
-  DM_ASSIGN(const std::unique_ptr<Evaluator> evaluator, Open(key));
-  return evaluator->Evaluate(batch);
+  DM_ASSIGN(const KeyReference reference, ParseKeyReference(key));
+  if (batch.inputs.size() != 1) {
+    DM_ASSIGN(const std::unique_ptr<Evaluator> evaluator, Open(Subject{reference}));
+    return evaluator->Evaluate(batch);
+  }
+  // One input cannot mix two versions, so no round trip is spent on settling one.
+  Outputs outputs;
+  const auto evaluate = [&](Session& session, bool /*warm*/) -> Status {
+    DM_TRY(session.key().Validate(batch));
+    DM_ASSIGN(outputs, session.Evaluate(batch));
+    return OkStatus();
+  };
+  DM_TRY(sessions_->Run({reference}, {}, evaluate));
+  return outputs;
 }
 
 StatusOr<std::vector<KeyInfo>> Client::ListKeys() const {
-  const Endpoint& server = profile_->server;
-  v1::ListKeysResponse response;
-  DM_TRY(Connection(server).Call("/darkmatter.v1.Oprf/ListKeys", v1::ListKeysRequest(), response));
-  std::vector<KeyInfo> keys;
-  for (const v1::KeyInfo& info : response.keys()) {
-    StatusOr<KeyInfo> key = ReadKeyInfo(info);
-    DM_TRY(server.Blame(key.status()));
-    keys.push_back(*std::move(key));
-  }
-  return keys;
+  return ActiveKeys(Connection(profile_->server));
 }
 
-Status Client::CheckDealer() const { return LotSupply::Open(*profile_, {}).status(); }
+Status Client::CheckDealer() const { return LotSupply::Open(*profile_, {}, {}).status(); }
 
 }  // namespace darkmatter

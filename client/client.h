@@ -22,6 +22,7 @@ namespace darkmatter {
 
 struct Profile;
 class SessionPool;
+struct Subject;
 
 // Safe to share between threads, and meant to live long: it keeps streams open with lots fetched
 // ahead, so that a warm evaluation is two round trips to the server and none to the dealer. Every
@@ -40,6 +41,9 @@ class Client {
   // outlive the client.
   StatusOr<std::unique_ptr<Evaluator>> Open(std::string_view key);
 
+  // The same, except that the servers are shown the inputs, which is faster. Never for passwords.
+  StatusOr<std::unique_ptr<Evaluator>> OpenForPublicInputs(std::string_view key);
+
   // Open and Evaluate in one.
   StatusOr<Outputs> Evaluate(std::string_view key, const Batch& batch);
 
@@ -49,8 +53,13 @@ class Client {
   // Whether the dealer is there and accepts this client.
   Status CheckDealer() const;
 
+  // For what is built on a client and calls the server itself, such as Sets.
+  const Profile& profile() const { return *profile_; }
+
  private:
   explicit Client(std::unique_ptr<const Profile> profile);
+
+  StatusOr<std::unique_ptr<Evaluator>> Open(const Subject& subject);
 
   std::unique_ptr<const Profile> profile_;
   std::unique_ptr<SessionPool> sessions_;

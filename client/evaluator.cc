@@ -4,25 +4,38 @@
 
 #include "client/pipeline.h"
 #include "core/rfc9497/server.h"
+#include "store/whole_key.h"
 
 namespace darkmatter {
 namespace {
 
+// How many of these inputs, and at least one, a batch has room for.
+size_t Room(std::span<const ByteView> inputs, const Pace& pace) {
+  const size_t most = std::min(pace.batch, inputs.size());
+  if (pace.input_bytes == SIZE_MAX) return most;
+  size_t count = 1;
+  for (size_t bytes = inputs[0].size(); count < most; ++count) {
+    bytes += inputs[count].size();
+    if (bytes > pace.input_bytes) break;
+  }
+  return count;
+}
+
 // The largest part of the batch, from input `first`, that the pace allows.
 Batch NextPart(const Batch& batch, size_t first, const Pace& pace) {
   const size_t run = batch.inputs_per_tweak();
-  const size_t tweak = first / run;
-  if (run > pace.per_tweak) {
-    return {batch.tweaks.subspan(tweak, 1),
-            batch.inputs.subspan(first, std::min(pace.per_tweak, run - first % run))};
+  const size_t room = Room(batch.inputs.subspan(first), pace);
+  if (first % run != 0 || run > std::min(pace.per_tweak, room)) {
+    return {batch.tweaks.subspan(first / run, 1),
+            batch.inputs.subspan(first, std::min({pace.per_tweak, room, run - first % run}))};
   }
-  const size_t tweaks = std::min({pace.tweaks, pace.batch / run, batch.tweaks.size() - tweak});
-  return {batch.tweaks.subspan(tweak, tweaks), batch.inputs.subspan(first, tweaks * run)};
+  const size_t tweaks = std::min(pace.tweaks, room / run);
+  return {batch.tweaks.subspan(first / run, tweaks), batch.inputs.subspan(first, tweaks * run)};
 }
 
 class Local final : public Evaluator {
  public:
-  Local(KeyInfo info, const Pace& pace, std::shared_ptr<const Key> key)
+  Local(KeyInfo info, const Pace& pace, std::shared_ptr<const WholeKey> key)
       : Evaluator(std::move(info), pace), secret_key_(std::move(key)) {}
 
  private:
@@ -30,7 +43,7 @@ class Local final : public Evaluator {
     return secret_key_->Evaluate(batch);
   }
 
-  std::shared_ptr<const Key> secret_key_;
+  std::shared_ptr<const WholeKey> secret_key_;
 };
 
 }  // namespace
@@ -43,13 +56,13 @@ Status KeyInfo::ValidateTweak(ByteView tweak) const {
   return darkmatter::ValidateTweak(tweak);
 }
 
-Status Evaluator::Validate(const Batch& batch) const {
-  for (const std::string& tweak : batch.tweaks) DM_TRY(key_.ValidateTweak(tweak));
+Status KeyInfo::Validate(const Batch& batch) const {
+  for (const std::string& tweak : batch.tweaks) DM_TRY(ValidateTweak(tweak));
   return batch.Validate();
 }
 
 StatusOr<Outputs> Evaluator::Evaluate(const Batch& batch) {
-  DM_TRY(Validate(batch));
+  DM_TRY(key_.Validate(batch));
   const size_t count = batch.inputs.size();
   if (count > 0 && NextPart(batch, 0, pace_).inputs.size() == count) return EvaluateBatch(batch);
 
@@ -86,13 +99,19 @@ Status Evaluator::EvaluateAll(const std::string& tweak, const Source& source, co
   });
 }
 
-std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
-                                          size_t workers) {
-  KeyInfo info = {std::move(name), key->id(), key->suite(), Policy::kTrusted};
-  if (key->ristretto() != nullptr) info.mode = key->ristretto()->mode();
+std::unique_ptr<Evaluator> LocalEvaluator(std::shared_ptr<const WholeKey> key, size_t workers) {
+  KeyInfo info = {key->name(), key->id(), key->suite(), key->stored().policy};
+  if (key->suite() == Suite::kRistretto255) info.mode = key->stored().key->ristretto()->mode();
   const size_t batch = UsesGroup(key->suite()) ? 256 : 4096;
   return std::make_unique<Local>(std::move(info), Pace{batch, batch, batch, workers},
                                  std::move(key));
+}
+
+std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
+                                          size_t workers) {
+  return LocalEvaluator(
+      std::make_shared<WholeKey>(std::vector<StoredKey>{{{std::move(key)}, std::move(name)}}),
+      workers);
 }
 
 }  // namespace darkmatter

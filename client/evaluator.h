@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -15,6 +16,8 @@
 
 namespace darkmatter {
 
+class WholeKey;
+
 struct KeyInfo {
   std::string name;
   KeyId id{};
@@ -24,14 +27,17 @@ struct KeyInfo {
 
   // BadInput if the tweak is too long, or the key takes none.
   Status ValidateTweak(ByteView tweak) const;
+  // The same for each of a batch's tweaks, and if the batch is not valid.
+  Status Validate(const Batch& batch) const;
 };
 
 // How to cut up work.
 struct Pace {
-  size_t batch = 1;      // the most evaluations in a batch
-  size_t per_tweak = 1;  // the most of those under one tweak
-  size_t tweaks = 1;     // the most tweaks in a batch
-  size_t workers = 1;    // the batches in flight
+  size_t batch = 1;               // the most evaluations in a batch
+  size_t per_tweak = 1;           // the most of those under one tweak
+  size_t tweaks = 1;              // the most tweaks in a batch
+  size_t workers = 1;             // the batches in flight
+  size_t input_bytes = SIZE_MAX;  // the most in a batch of several inputs
 };
 
 // Safe to share between threads. Work is cut into batches, several of which are in flight at once.
@@ -60,14 +66,13 @@ class Evaluator {
   virtual StatusOr<Outputs> EvaluateBatch(const Batch& batch) = 0;
 
  private:
-  Status Validate(const Batch& batch) const;
-
   const KeyInfo key_;
   const Pace pace_;
 };
 
 // For the key's holder: it computes the function directly, with no protocol and no quota.
+std::unique_ptr<Evaluator> LocalEvaluator(std::shared_ptr<const WholeKey> key, size_t workers);
 std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
-                                          size_t workers);
+                                          size_t workers);  // to be removed: use the other
 
 }  // namespace darkmatter

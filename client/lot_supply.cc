@@ -12,38 +12,51 @@ namespace {
 constexpr size_t kMostAhead = 16;
 constexpr size_t kBytesAhead = 256 << 10;
 
-bool Fits(const SuppliedLot& lot, size_t tweaks, size_t inputs) {
-  return LotSpec{.key_masks = static_cast<uint32_t>(lot.key_masks),
-                 .evaluations_per_mask = static_cast<uint32_t>(lot.evaluations_per_mask)}
-      .Fits(tweaks, inputs);
-}
-
 }  // namespace
 
-LotSupply::LotSupply(const Profile& profile, v1::LotOrder order)
+LotSupply::LotSupply(const Profile& profile, const KeyInfo& key, const v1::Opened& opened)
     : profile_(profile),
       connection_(profile.dealer),
-      stream_(connection_.Open("/darkmatter.v1.Dealer/Deal")) {
+      stream_(connection_.Open("/darkmatter.v1.Dealer/Deal")),
+      order_{opened.flow(), profile.config.servers, {key.suite, key.policy, 1, 1}} {
+  v1::LotOrder& order = *request_.mutable_order();
+  *order.mutable_server_nonces() = opened.nonces();
   order.set_client_nonce(RandomBytes(kClientNonceSize));
   order.set_serial(1);
-  *request_.mutable_order() = std::move(order);
+  order.set_suite(opened.key().suite());
+  order.set_policy(opened.key().policy());
+  order.set_flow(opened.flow());
 }
 
-StatusOr<std::unique_ptr<LotSupply>> LotSupply::Open(const Profile& profile, v1::LotOrder order) {
-  std::unique_ptr<LotSupply> supply(new LotSupply(profile, std::move(order)));
+StatusOr<std::unique_ptr<LotSupply>> LotSupply::Open(const Profile& profile, const KeyInfo& key,
+                                                     const v1::Opened& opened) {
+  std::unique_ptr<LotSupply> supply(new LotSupply(profile, key, opened));
   supply->stream_->Send(v1::DealRequest());
   DM_TRY(supply->Collect());
   return supply;
 }
 
-StatusOr<SuppliedLot> LotSupply::Take(size_t tweaks, size_t inputs, size_t lot_bytes) {
+size_t LotSupply::LotBytes(size_t evaluations) const {
+  Order order = order_;
+  order.spec.key_masks = 1;
+  order.spec.evaluations_per_mask = evaluations;
+  return order.LotBytes();
+}
+
+size_t LotSupply::LargestBatch(size_t most) const {
+  size_t batch = std::min<size_t>(most, limits_.lot_evaluations());
+  while (batch > 1 && LotBytes(batch) > limits_.message_bytes()) batch /= 2;
+  return batch;
+}
+
+StatusOr<SuppliedLot> LotSupply::Take(const Batch& batch) {
   if (ready_.empty() && awaited_) DM_TRY(Collect());
-  if (!ready_.empty() && Fits(ready_.front(), tweaks, inputs)) {
+  if (!ready_.empty() && ready_.front().spec.Fits(batch.tweaks.size(), batch.inputs.size())) {
     ++streak_;
   } else {
     streak_ = 0;
     ready_.clear();
-    Order(tweaks, inputs, 1);
+    Request(batch, 1);
     DM_TRY(Collect());
   }
   SuppliedLot lot = std::move(ready_.front());
@@ -51,18 +64,21 @@ StatusOr<SuppliedLot> LotSupply::Take(size_t tweaks, size_t inputs, size_t lot_b
 
   if (ready_.empty()) {
     // The dealer's limit on lots is for all of this client's streams together.
-    const size_t room = std::min<size_t>(kBytesAhead, limits_.message_bytes()) / lot_bytes;
+    const size_t room =
+        std::min<size_t>(kBytesAhead, limits_.message_bytes()) / LotBytes(batch.inputs.size());
     const size_t count = std::min<size_t>({streak_, kMostAhead, room, limits_.lots() / 8});
-    Order(tweaks, inputs, std::max<size_t>(count, 1));
+    Request(batch, std::max<size_t>(count, 1));
   }
   return lot;
 }
 
-void LotSupply::Order(size_t tweaks, size_t inputs, size_t count) {
+void LotSupply::Request(const Batch& batch, size_t count) {
+  order_.spec.key_masks = batch.tweaks.size();
+  order_.spec.evaluations_per_mask = batch.inputs_per_tweak();
   v1::LotOrder& order = *request_.mutable_order();
   order.set_serial(order.serial() + request_.count());
-  order.set_key_masks(tweaks);
-  order.set_evaluations_per_mask(inputs / tweaks);
+  order.set_key_masks(order_.spec.key_masks);
+  order.set_evaluations_per_mask(order_.spec.evaluations_per_mask);
   request_.set_count(count);
   stream_->Send(request_);
   awaited_ = true;
@@ -80,8 +96,7 @@ Status LotSupply::Collect() {
   for (v1::Lot& lot : *response.mutable_lots()) {
     StatusOr<SecretBytes> part = OpenClientPart(*profile_.dealer_key, order, lot.sealed());
     DM_TRY(profile_.dealer.Blame(part.status()));
-    ready_.push_back({order.key_masks(), order.evaluations_per_mask(), *std::move(part),
-                      std::move(*lot.mutable_tickets())});
+    ready_.push_back({order_.spec, *std::move(part), std::move(*lot.mutable_tickets())});
     order.set_serial(order.serial() + 1);
   }
   return OkStatus();

@@ -5,16 +5,18 @@
 #include <deque>
 #include <memory>
 
+#include "client/evaluator.h"
 #include "client/profile.h"
 #include "darkmatter/v1/dealer.pb.h"
+#include "darkmatter/v1/oprf.pb.h"
 #include "rpc/connection.h"
+#include "rpc/flows.h"
 
 namespace darkmatter {
 
 // A lot as the dealer sent it, with the client's part unsealed.
 struct SuppliedLot {
-  size_t key_masks;
-  size_t evaluations_per_mask;
+  LotSpec spec;
   SecretBytes part;
   google::protobuf::RepeatedPtrField<v1::Ticket> tickets;
 };
@@ -23,27 +25,29 @@ struct SuppliedLot {
 // For one thread at a time. After an error it must be destroyed.
 class LotSupply {
  public:
-  // Connects, and learns the dealer's limits. `order` has all but the client's nonce, the serial
-  // and the shape. The profile must outlive the supply.
-  static StatusOr<std::unique_ptr<LotSupply>> Open(const Profile& profile, v1::LotOrder order);
+  // Connects, and learns the dealer's limits. The profile must outlive the supply.
+  static StatusOr<std::unique_ptr<LotSupply>> Open(const Profile& profile, const KeyInfo& key,
+                                                   const v1::Opened& opened);
 
-  const v1::Limits& limits() const { return limits_; }
+  // The largest batch, up to `most`, whose lot is within the dealer's limits.
+  size_t LargestBatch(size_t most) const;
 
-  // A lot that the batch fits, with a serial above all before it. `lot_bytes` is the size of such a
-  // lot, from which follows how many to order at once.
-  StatusOr<SuppliedLot> Take(size_t tweaks, size_t inputs, size_t lot_bytes);
+  // A lot that the batch fits, with a serial above all before it.
+  StatusOr<SuppliedLot> Take(const Batch& batch);
 
  private:
-  LotSupply(const Profile& profile, v1::LotOrder order);
+  LotSupply(const Profile& profile, const KeyInfo& key, const v1::Opened& opened);
 
-  void Order(size_t tweaks, size_t inputs, size_t count);
+  size_t LotBytes(size_t evaluations) const;
+  void Request(const Batch& batch, size_t count);
   Status Collect();
 
   const Profile& profile_;
   Connection connection_;
   std::unique_ptr<Stream> stream_;
   v1::Limits limits_;
-  v1::DealRequest request_;  // the latest
+  Order order_;              // the latest
+  v1::DealRequest request_;  // for that order
   bool awaited_ = false;     // whether its response is yet to be read
   size_t streak_ = 0;        // of batches that found their lot ordered already
   std::deque<SuppliedLot> ready_;

@@ -1,11 +1,10 @@
-// The dark matter protocol with one server and the dealer.
+// The client's side of the one-server OPRF.
 #pragma once
 
 #include "client/session.h"
 
 namespace darkmatter {
 
-StatusOr<std::unique_ptr<Session>> NewOneServerSession(const Profile& profile,
-                                                       Session::Opening opening);
+std::unique_ptr<Session> NewOneServerSession(Session::Opening opening);
 
 }  // namespace darkmatter

@@ -25,6 +25,13 @@ StatusOr<Profile> Profile::Load(const Path& client_folder) {
                      endpoint("server", config.server, kServerParty),
                      endpoint("dealer", config.dealer, kDealerParty)};
   *profile.dealer_key = credential.SharedKey(kDealerParty);
+  for (size_t number = 1; number <= config.servers; ++number) {
+    *profile.server_keys.emplace_back() = credential.SharedKey(ServerParty(number));
+    if (number == 1) continue;
+    const Endpoint follower = endpoint("", "", ServerParty(number));
+    DM_ASSIGN(const TokenDigest token, DigestBearerToken(ByteView(follower.bearer).chars()));
+    profile.token_hashes.push_back(ByteView(token.hash).ToString());
+  }
   return profile;
 }
 

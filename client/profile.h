@@ -1,6 +1,9 @@
 // A client's folder, loaded: where the services are, and who this client is to them.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "core/base/secret.h"
 #include "core/base/status.h"
 #include "rpc/connection.h"
@@ -15,9 +18,11 @@ struct Profile {
   Path folder;
   ClientConfig config;
   std::string client_name;
-  Endpoint server;
+  Endpoint server;  // the first
   Endpoint dealer;
-  Guarded<Seed> dealer_key;  // under which lots arrive
+  Guarded<Seed> dealer_key;                // under which lots arrive
+  std::vector<Guarded<Seed>> server_keys;  // under which letters go to each server
+  std::vector<std::string> token_hashes;   // for each server after the first
 };
 
 }  // namespace darkmatter

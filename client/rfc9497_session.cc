@@ -19,11 +19,14 @@ class Rfc9497Session final : public Session {
               rfc9497::BlindedBatch::Blind(key().mode, batch.inputs, info,
                                            opening_.opened.key().public_key()));
     v1::BlindEvaluateRequest request;
-    request.set_key(fmt::format("{}@{}", key().name, ToHex(key().id)));
+    request.set_key(opening_.open.key());
     request.set_blinded_elements(blinded.elements());
     request.set_info(info);
     v1::BlindEvaluateResponse response;
     DM_TRY(opening_.connection.Call("/darkmatter.v1.Oprf/BlindEvaluate", request, response));
+    if (response.key_id() != opening_.opened.key().id()) {
+      return Unavailable("key {} has changed", key().name);
+    }
     DM_ASSIGN(SecretBytes outputs, FromServer(std::move(blinded).Finalize(
                                        response.evaluated_elements(), response.proof())));
     return Outputs{rfc9497::kOutputSize, std::move(outputs)};

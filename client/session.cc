@@ -4,31 +4,59 @@
 
 #include "client/one_server_session.h"
 #include "client/rfc9497_session.h"
+#include "client/sealed_session.h"
 #include "core/algebra/bits.h"
+#include "core/base/random.h"
+#include "core/oprf/function.h"
+#include "core/oprf/proof.h"
 #include "rpc/messages.h"
 #include "store/pins.h"
 
 namespace darkmatter {
 namespace {
 
-StatusOr<KeyInfo> ReadOpened(const v1::Opened& opened, const KeyReference& reference) {
+StatusOr<KeyInfo> ReadOpened(const v1::Opened& opened, const Subject& subject,
+                             const ClientConfig& config) {
   DM_ASSIGN(KeyInfo key, ReadKeyInfo(opened.key()));
-  if ((!reference.name.empty() && reference.name != key.name) ||
-      (reference.id && reference.id != key.id)) {
+  const KeyReference& asked = subject.key;
+  if ((!asked.name.empty() && asked.name != key.name) || (asked.id && asked.id != key.id)) {
     return Refused("it opened another key than the one asked for");
   }
+  // The client settles the flow, so that no server can talk it into showing its inputs.
+  if (opened.flow() != ChooseFlow(config.servers, !config.dealer.empty(), subject.public_input) ||
+      static_cast<size_t>(opened.nonces_size()) != config.servers) {
+    return Refused("it is not set up as the servers and dealer of this client's config.toml say");
+  }
+  for (const std::string& nonce : opened.nonces()) {
+    DM_TRY(ExpectSize(nonce, kServerNonceSize, "nonce"));
+  }
   return key;
+}
+
+v1::Open OpenFor(const Subject& subject, const Profile& profile) {
+  v1::Open open;
+  open.set_key(subject.key.name + (subject.key.id ? "@" + ToHex(*subject.key.id) : ""));
+  open.set_public_input(subject.public_input);
+  open.set_client_nonce(RandomBytes(kClientNonceSize));
+  for (const std::string& hash : profile.token_hashes) open.add_token_hashes(hash);
+  open.set_timeout_ms(profile.server.timeout.count());
+  return open;
 }
 
 // Proofs mean nothing under a public key that the server chooses, and a server that could claim a
 // mode without proofs would never need to give one.
 Status CheckPin(const Path& folder, const KeyInfo& key, ByteView public_key) {
-  DM_ASSIGN(const std::optional<Pin> pin, LoadPin(folder, key.name));
-  if (pin && (pin->mode != key.mode || !SecretsEqual(pin->public_key, public_key))) {
-    return Denied("the server's key {} is not the one pinned in {}", key.name,
-                  Shown(folder / "pins"));
+  DM_ASSIGN(const std::vector<Pin> pins, LoadPins(folder, key.name));
+  const auto matches = [&](const Pin& pin) {
+    return pin.mode == key.mode && std::ranges::equal(pin.public_key, public_key);
+  };
+  if (!pins.empty() && std::ranges::none_of(pins, matches)) {
+    return Denied(
+        "the server's key {} is not pinned in {}; if it was rotated, pin the new version with the "
+        "command that `key list` prints on the server",
+        key.name, Shown(folder / "pins"));
   }
-  if (!pin && key.mode != rfc9497::Mode::kOprf) {
+  if (pins.empty() && key.mode != rfc9497::Mode::kOprf) {
     return Refused(
         "key {0} proves its answers, and this client has not pinned it; run the "
         "`darkmatter key pin {0}` command that `key list` prints on the server",
@@ -52,25 +80,67 @@ StatusOr<KeyInfo> ReadKeyInfo(const v1::KeyInfo& info) {
   return key;
 }
 
-StatusOr<std::unique_ptr<Session>> Session::Open(const Profile& profile,
-                                                 const KeyReference& reference) {
-  Opening opening = {.reference = reference, .connection = Connection(profile.server)};
+StatusOr<std::vector<KeyInfo>> ActiveKeys(const Connection& server) {
+  v1::ListKeysResponse response;
+  DM_TRY(server.Call("/darkmatter.v1.Oprf/ListKeys", v1::ListKeysRequest(), response));
+  std::vector<KeyInfo> keys;
+  for (const v1::KeyInfo& info : response.keys()) {
+    StatusOr<KeyInfo> key = ReadKeyInfo(info);
+    DM_TRY(server.endpoint().Blame(key.status()));
+    keys.push_back(*std::move(key));
+  }
+  return keys;
+}
+
+StatusOr<std::unique_ptr<Session>> Session::Open(const Profile& profile, const Subject& subject) {
+  Opening opening = {.subject = subject,
+                     .open = OpenFor(subject, profile),
+                     .connection = Connection(profile.server)};
   opening.stream = opening.connection.Open("/darkmatter.v1.Oprf/Evaluate");
   v1::EvaluateRequest request;
-  request.mutable_open()->set_key(reference.name +
-                                  (reference.id ? "@" + ToHex(*reference.id) : ""));
+  *request.mutable_open() = opening.open;
   opening.stream->Send(request);
   v1::EvaluateResponse response;
   DM_TRY(opening.stream->Receive(response));
 
   opening.opened = response.opened();
-  StatusOr<KeyInfo> key = ReadOpened(opening.opened, reference);
+  StatusOr<KeyInfo> key = ReadOpened(opening.opened, subject, profile.config);
   DM_TRY(profile.server.Blame(key.status()));
   opening.key = *std::move(key);
   DM_TRY(CheckPin(profile.folder, opening.key, opening.opened.key().public_key()));
-
   if (opening.key.suite == Suite::kRistretto255) return NewRfc9497Session(std::move(opening));
-  return NewOneServerSession(profile, std::move(opening));
+
+  const v1::Flow flow = opening.opened.flow();
+  if (TakesLots(flow)) {
+    DM_ASSIGN(opening.lots, LotSupply::Open(profile, opening.key, opening.opened));
+  }
+  if (flow == v1::FLOW_ONE_SERVER) return NewOneServerSession(std::move(opening));
+  return NewSealedSession(profile, std::move(opening));
+}
+
+Status Session::ConfirmActive() const {
+  DM_ASSIGN(const std::vector<KeyInfo> active, ActiveKeys(opening_.connection));
+  if (std::ranges::find(active, key().id, &KeyInfo::id) != active.end()) return OkStatus();
+  return Unavailable("key {} has changed", key().name);
+}
+
+Pace Session::pace() const {
+  // Large enough to spread the cost of a message, and small enough to stay in the cache and to take
+  // only a few milliseconds.
+  const bool proves = key().policy == Policy::kChecked && !subject().public_input;
+  size_t batch = proves ? 32 : UsesGroup(key().suite) ? 64 : 4096;
+
+  // A third of a message each is for evaluations, for tweaks and tickets, and for public inputs.
+  const size_t third = opening_.opened.limits().message_bytes() / 3;
+  const size_t servers = opening_.opened.nonces_size();
+  const size_t witness_bytes = proves ? proof::WitnessBits(RingOf(key().suite).bits()) / 8 : 0;
+  batch = std::min(batch, third / (256 + servers * witness_bytes));
+  if (opening_.lots) batch = opening_.lots->LargestBatch(batch);
+
+  const size_t kilobytes = third / (kMaxTweakSize + 4);
+  Pace pace = PaceWithinQuotas(batch, kilobytes - std::min(kilobytes, servers));
+  if (subject().public_input) pace.input_bytes = third;
+  return pace;
 }
 
 Pace Session::PaceWithinQuotas(size_t batch, size_t tweaks) const {

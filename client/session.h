@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "client/evaluator.h"
+#include "client/lot_supply.h"
 #include "client/profile.h"
 #include "darkmatter/v1/oprf.pb.h"
 #include "rpc/connection.h"
@@ -12,32 +14,43 @@
 
 namespace darkmatter {
 
+// What a session is for.
+struct Subject {
+  KeyReference key;
+  bool public_input = false;
+};
+
 // For one thread at a time. After an error it must be destroyed, and its lots go with it.
 class Session {
  public:
   // Opens a stream, and speaks whichever protocol the key needs. The profile must outlive the
   // session.
-  static StatusOr<std::unique_ptr<Session>> Open(const Profile& profile,
-                                                 const KeyReference& reference);
+  static StatusOr<std::unique_ptr<Session>> Open(const Profile& profile, const Subject& subject);
   virtual ~Session() = default;
 
   // What was asked for, and what the server made of it.
-  const KeyReference& reference() const { return opening_.reference; }
+  const Subject& subject() const { return opening_.subject; }
   const KeyInfo& key() const { return opening_.key; }
 
-  // Within the limits and quotas of server and dealer. It leaves the workers to the caller.
-  virtual Pace pace() const = 0;
+  // Unavailable if the key has been rotated since.
+  Status ConfirmActive() const;
 
-  // The batch is valid, not empty, and within the pace.
+  // Within the limits and quotas of servers and dealer. It leaves the workers to the caller.
+  virtual Pace pace() const;
+
+  // The batch is valid, not empty, and within the pace. If the subject names no version, this is
+  // Unavailable once the key has been rotated.
   virtual StatusOr<Outputs> Evaluate(const Batch& batch) = 0;
 
   // A stream on which the server has answered Open.
   struct Opening {
-    KeyReference reference;
+    Subject subject;
     KeyInfo key;
+    v1::Open open;
     v1::Opened opened;
     Connection connection;
     std::unique_ptr<Stream> stream;
+    std::unique_ptr<LotSupply> lots;  // if the flow takes any
   };
 
  protected:
@@ -60,5 +73,8 @@ class Session {
 
 // BadInput if the description is malformed.
 StatusOr<KeyInfo> ReadKeyInfo(const v1::KeyInfo& info);
+
+// The active version of each key that the client may use.
+StatusOr<std::vector<KeyInfo>> ActiveKeys(const Connection& server);
 
 }  // namespace darkmatter

@@ -14,9 +14,11 @@ constexpr size_t kMostIdle = 32;
 
 // A request with no id is for the key's current version, so a session that was opened for a given
 // version will not do.
-bool Serves(const Session& session, const KeyReference& reference) {
-  if (!reference.name.empty() && reference.name != session.key().name) return false;
-  return reference.id ? reference.id == session.key().id : !session.reference().id;
+bool Serves(const Session& session, const Subject& subject) {
+  const KeyReference& key = subject.key;
+  if (subject.public_input != session.subject().public_input) return false;
+  if (!key.name.empty() && key.name != session.key().name) return false;
+  return key.id ? key.id == session.key().id : !session.subject().key.id;
 }
 
 }  // namespace
@@ -30,41 +32,42 @@ SessionPool::~SessionPool() {
   for (Idle& idle : idle_) std::ignore = idle.session.release();
 }
 
-Status SessionPool::Run(const KeyReference& reference, std::chrono::milliseconds patience,
-                        const std::function<Status(Session&)>& work) {
+Status SessionPool::Run(const Subject& subject, std::chrono::milliseconds patience,
+                        const Work& work) {
   using Clock = std::chrono::steady_clock;
   if (getpid() != owner_) {
     return Refused("a client cannot be used after fork; make it in the child");
   }
   const Stock::Loan turn = turns_.Await();
 
-  Idle idle = TakeIdle(reference);
+  Idle idle = TakeIdle(subject);
   RetryPlan plan(timeout_, patience, Clock::now() - idle.since);
   while (true) {
     const Clock::time_point start = Clock::now();
-    Status status = Attempt(std::exchange(idle.session, nullptr), reference, work);
+    Status status = Attempt(std::exchange(idle.session, nullptr), subject, work);
     const auto pause = plan.PauseAfter(status, Clock::now() - start);
     if (!pause) return status;
     std::this_thread::sleep_for(*pause);
   }
 }
 
-SessionPool::Idle SessionPool::TakeIdle(const KeyReference& reference) {
+SessionPool::Idle SessionPool::TakeIdle(const Subject& subject) {
   const std::lock_guard lock(mutex_);
-  const auto found = std::ranges::find_if(
-      idle_, [&](const Idle& idle) { return Serves(*idle.session, reference); });
+  const auto found =
+      std::ranges::find_if(idle_, [&](const Idle& idle) { return Serves(*idle.session, subject); });
   if (found == idle_.end()) return {};
   Idle idle = std::move(*found);
   idle_.erase(found);
   return idle;
 }
 
-Status SessionPool::Attempt(std::unique_ptr<Session> session, const KeyReference& reference,
-                            const std::function<Status(Session&)>& work) {
-  if (session == nullptr) {
-    DM_ASSIGN(session, open_(reference));
+Status SessionPool::Attempt(std::unique_ptr<Session> session, const Subject& subject,
+                            const Work& work) {
+  const bool warm = session != nullptr;
+  if (!warm) {
+    DM_ASSIGN(session, open_(subject));
   }
-  DM_TRY(work(*session));
+  DM_TRY(work(*session, warm));
 
   std::list<Idle> surplus;  // closed after the lock is released
   const std::lock_guard lock(mutex_);

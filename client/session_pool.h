@@ -17,7 +17,10 @@ namespace darkmatter {
 // Thread-safe.
 class SessionPool {
  public:
-  using Opener = std::function<StatusOr<std::unique_ptr<Session>>(const KeyReference&)>;
+  using Opener = std::function<StatusOr<std::unique_ptr<Session>>(const Subject&)>;
+
+  // `warm` is whether the session has been used before.
+  using Work = std::function<Status(Session& session, bool warm)>;
 
   // `timeout` is the longest that a session waits for one answer.
   SessionPool(Opener open, std::chrono::milliseconds timeout);
@@ -27,8 +30,7 @@ class SessionPool {
   // run again on a new session, and so with new lots (retry_plan.h).
   //
   // Refused in a process forked from the one that made the pool, whose lots it must never use.
-  Status Run(const KeyReference& reference, std::chrono::milliseconds patience,
-             const std::function<Status(Session&)>& work);
+  Status Run(const Subject& subject, std::chrono::milliseconds patience, const Work& work);
 
  private:
   struct Idle {
@@ -37,9 +39,8 @@ class SessionPool {
   };
 
   // Its session is null if there is none.
-  Idle TakeIdle(const KeyReference& reference);
-  Status Attempt(std::unique_ptr<Session> session, const KeyReference& reference,
-                 const std::function<Status(Session&)>& work);
+  Idle TakeIdle(const Subject& subject);
+  Status Attempt(std::unique_ptr<Session> session, const Subject& subject, const Work& work);
 
   const Opener open_;
   const std::chrono::milliseconds timeout_;

@@ -7,21 +7,23 @@
 namespace darkmatter {
 namespace {
 
+using LatestKeys = Latest<DealerSession::TicketKeys>;
+
 class DealerService final : public v1::Dealer::Service {
  public:
-  DealerService(Gate& gate, const Seed& ticket_key, const Limits& limits)
-      : gate_(gate), ticket_key_(ticket_key), limits_(limits) {}
+  DealerService(Gate& gate, const LatestKeys& ticket_keys, const Limits& limits)
+      : gate_(gate), ticket_keys_(ticket_keys), limits_(limits) {}
 
   grpc::Status Deal(grpc::ServerContext* context,
                     grpc::ServerReaderWriter<v1::DealResponse, v1::DealRequest>* stream) override {
     return gate_.Converse(*context, *stream, [&](Allowance& allowance) {
-      return DealerSession(ticket_key_, limits_, allowance);
+      return DealerSession(ticket_keys_, limits_, allowance);
     });
   }
 
  private:
   Gate& gate_;
-  const Seed& ticket_key_;
+  const LatestKeys& ticket_keys_;
   const Limits& limits_;
 };
 
@@ -32,11 +34,19 @@ Status RunDealer(const DaemonFlags& flags) {
   DM_ASSIGN(const std::unique_ptr<Listener> listener, Listener::Create(folder, config, flags));
   if (flags.check) return listener->Check();
 
-  DM_ASSIGN(const Guarded<Seed> ticket_key, LoadTicketKey(folder));
+  LatestKeys ticket_keys;
+  const auto load_ticket_keys = [&]() -> Status {
+    DM_ASSIGN(DealerSession::TicketKeys keys, LoadTicketKeys(folder));
+    ticket_keys.Set(std::move(keys));
+    return OkStatus();
+  };
+  DM_TRY(load_ticket_keys());
   const ClientRegistry clients(folder);
   Gate gate(config, AuthenticateClients(clients));
-  DealerService service(gate, *ticket_key, config.limits);
-  return Serve(*listener, gate, {.services = {{v1::Dealer::service_full_name(), &service}}});
+  DealerService service(gate, ticket_keys, config.limits);
+  return Serve(*listener, gate,
+               {.services = {{v1::Dealer::service_full_name(), &service}},
+                .reloads = {load_ticket_keys, [&] { return LoadDealerConfig(folder).status(); }}});
 }
 
 }  // namespace

@@ -1,11 +1,31 @@
 #include "dealer/session.h"
 
 #include "core/base/random.h"
+#include "core/oprf/function.h"
+#include "core/shared/wprf.h"
+#include "core/split/lot.h"
 #include "rpc/messages.h"
 #include "rpc/metrics.h"
 #include "rpc/tickets.h"
 
 namespace darkmatter {
+namespace {
+
+split::Dealt DealLot(const Order& order) {
+  const LotSpec& spec = order.spec;
+  if (order.flow == v1::FLOW_ONE_SERVER) {
+    const Seed server_seed = RandomSeed();
+    return {Deal(spec, RandomSeed(), server_seed), {{server_seed.begin(), server_seed.end()}}};
+  }
+  if (order.flow == v1::FLOW_SHARED_INPUT) {
+    return {{},
+            shared::WprfLot::Deal(RingOf(spec.suite), order.servers, spec.key_masks,
+                                  spec.evaluations())};
+  }
+  return split::Deal(PlanOf(order.flow, order.servers, spec));
+}
+
+}  // namespace
 
 StatusOr<v1::DealResponse> DealerSession::Handle(const ClientEntry& client,
                                                  const v1::DealRequest& request) {
@@ -13,9 +33,14 @@ StatusOr<v1::DealResponse> DealerSession::Handle(const ClientEntry& client,
   *response.mutable_limits() = ToProto(limits_);
   if (request.count() == 0) return response;
 
-  DM_ASSIGN(const LotSpec spec, ReadOrder(request.order()));
-  DM_TRY(CheckLotSize(limits_, spec.evaluations()));
-  const size_t bytes = request.count() * (spec.ClientBytes() + kLotOverhead);
+  DM_ASSIGN(const Order checked, Order::Read(request.order()));
+  const std::shared_ptr<const TicketKeys> ticket_keys = ticket_keys_.Get();
+  if (checked.servers != ticket_keys->size()) {
+    return BadInput("the order has {} server nonces, and this dealer serves {} servers",
+                    checked.servers, ticket_keys->size());
+  }
+  DM_TRY(CheckLotSize(limits_, checked.spec.evaluations()));
+  const size_t bytes = request.count() * checked.LotBytes();
   if (bytes > limits_.message_bytes) {
     return Overloaded("these lots take {} bytes, and a message may have at most {}", bytes,
                       limits_.message_bytes);
@@ -29,10 +54,13 @@ StatusOr<v1::DealResponse> DealerSession::Handle(const ClientEntry& client,
   for (uint32_t i = 0; i < request.count(); ++i) {
     order.set_serial(request.order().serial() + i);
     terms.set_lot_id(RandomBytes(kLotIdSize));
-    const Seed server_seed = RandomSeed();
+    const split::Dealt dealt = DealLot(checked);
     v1::Lot& lot = *response.add_lots();
-    lot.set_sealed(SealClientPart(client.shared_key, order, Deal(spec, RandomSeed(), server_seed)));
-    *lot.add_tickets() = SealTicket(ticket_key_, terms, server_seed);
+    lot.set_sealed(SealClientPart(client.shared_key, order, dealt.client));
+    for (size_t server = 0; server < checked.servers; ++server) {
+      terms.set_server_index(server);
+      *lot.add_tickets() = SealTicket(*(*ticket_keys)[server], terms, dealt.servers[server]);
+    }
   }
   metrics::CountLots(request.count());
   return response;

@@ -1,10 +1,13 @@
 // One client's stream at the dealer, with no gRPC in it.
 #pragma once
 
+#include <vector>
+
 #include "core/base/secret.h"
 #include "core/base/status.h"
 #include "darkmatter/v1/dealer.pb.h"
 #include "rpc/allowance.h"
+#include "rpc/latest.h"
 #include "store/client_entry.h"
 
 namespace darkmatter {
@@ -12,9 +15,12 @@ namespace darkmatter {
 // Nothing of a lot outlives its response: the same order twice gives two unrelated lots.
 class DealerSession {
  public:
+  // One for each server, in their order.
+  using TicketKeys = std::vector<Guarded<Seed>>;
+
   // The arguments must outlive the session.
-  DealerSession(const Seed& ticket_key, const Limits& limits, Allowance& allowance)
-      : ticket_key_(ticket_key), limits_(limits), allowance_(allowance) {}
+  DealerSession(const Latest<TicketKeys>& ticket_keys, const Limits& limits, Allowance& allowance)
+      : ticket_keys_(ticket_keys), limits_(limits), allowance_(allowance) {}
 
   // BadInput for a malformed order, and Overloaded past a limit, both before any work.
   StatusOr<v1::DealResponse> Handle(const ClientEntry& client, const v1::DealRequest& request);
@@ -23,7 +29,7 @@ class DealerSession {
   void Sent() { unsent_lots_.reset(); }
 
  private:
-  const Seed& ticket_key_;
+  const Latest<TicketKeys>& ticket_keys_;
   const Limits& limits_;
   Allowance& allowance_;
   Stock::Loan unsent_lots_;

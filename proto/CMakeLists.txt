@@ -1,5 +1,5 @@
 # dm_proto holds the messages. dm_grpc adds the services' skeletons, which only the daemons need.
-foreach(name common dealer oprf sets)
+foreach(name common dealer oprf peer sets)
   set(proto ${CMAKE_CURRENT_SOURCE_DIR}/darkmatter/v1/${name}.proto)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/darkmatter/v1/${name})
   add_custom_command(

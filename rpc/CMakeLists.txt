@@ -1,6 +1,6 @@
 # dm_wire has no gRPC in it, so that the fuzzers and ThreadSanitizer can see all of it.
-add_library(dm_wire allowance.cc messages.cc process.cc sealing.cc tickets.cc)
-target_link_libraries(dm_wire PUBLIC dm_core dm_proto dm_store)
+add_library(dm_wire allowance.cc flows.cc messages.cc postbox.cc process.cc sealing.cc tickets.cc)
+target_link_libraries(dm_wire PUBLIC dm_proto dm_shared dm_store)
 
 add_library(dm_rpc connection.cc)
 target_link_libraries(dm_rpc PUBLIC dm_wire PRIVATE gRPC::grpc++)

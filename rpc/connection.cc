@@ -1,6 +1,8 @@
 #include "rpc/connection.h"
 
 #include <google/protobuf/message_lite.h>
+#include <google/protobuf/wrappers.pb.h>
+#include <grpc/grpc_security_constants.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub.h>
@@ -141,6 +143,13 @@ class GrpcStream final : public Stream {
     return error_;
   }
 
+  std::string PeerCertificate() const {
+    const auto peer = context_.auth_context();
+    if (peer == nullptr) return "";
+    const auto values = peer->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME);
+    return values.empty() ? "" : std::string(values[0].data(), values[0].size());
+  }
+
  private:
   struct Operation {
     bool pending = false;
@@ -226,6 +235,18 @@ Status Connection::Call(std::string_view method, const MessageLite& request,
   GrpcStream call(endpoint_, channel_, method, true);
   call.Send(request);
   return call.Receive(response);
+}
+
+Status Connection::CheckHealth(std::string* certificate) const {
+  // These have the wire form of grpc.health.v1's request and response, where 1 is SERVING.
+  const google::protobuf::StringValue request;
+  google::protobuf::Int32Value response;
+  GrpcStream call(endpoint_, channel_, "/grpc.health.v1.Health/Check", true);
+  call.Send(request);
+  DM_TRY(call.Receive(response));
+  if (certificate != nullptr) *certificate = call.PeerCertificate();
+  if (response.value() == 1) return OkStatus();
+  return endpoint_.Blame(Unavailable("it is running but not ready; its log says why"));
 }
 
 void SilenceGrpc() {

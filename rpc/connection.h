@@ -72,6 +72,10 @@ class Connection {
   Status Call(std::string_view method, const google::protobuf::MessageLite& request,
               google::protobuf::MessageLite& response) const;
 
+  // Asks gRPC's health service. Unavailable if the peer is not serving. If TLS gets that far,
+  // `certificate` receives the peer's, in PEM.
+  Status CheckHealth(std::string* certificate = nullptr) const;
+
  private:
   const Endpoint& endpoint_;
   std::shared_ptr<grpc::Channel> channel_;

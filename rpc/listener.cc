@@ -1,6 +1,5 @@
 #include "rpc/listener.h"
 
-#include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/server.h>
@@ -84,6 +83,8 @@ Status Listener::LoadTls() {
   TlsFiles files;
   if (config_.tls != TlsMode::kOff) {
     DM_ASSIGN(files, LoadTlsFiles(folder_));
+    DM_ASSIGN(const auto expiry, CertificateExpiry(files.certificate + files.ca));
+    metrics::SetCertificateExpiry(expiry);
   }
   files_.Set(std::move(files));
   return OkStatus();
@@ -114,13 +115,7 @@ Status Listener::Check() const {
   const bool everywhere = address_.host == "0.0.0.0" || address_.host == "::";
   const Address address = everywhere ? Address{"127.0.0.1", address_.port} : address_;
   const Endpoint endpoint = {"daemon", address.ToString(), config_.tls, *files_.Get()};
-
-  // These have the wire form of grpc.health.v1's request and response, where 1 is SERVING.
-  const google::protobuf::StringValue request;
-  google::protobuf::Int32Value response;
-  DM_TRY(Connection(endpoint).Call("/grpc.health.v1.Health/Check", request, response));
-  if (response.value() == 1) return OkStatus();
-  return endpoint.Blame(Unavailable("it is running but not ready; its log says why"));
+  return Connection(endpoint).CheckHealth();
 }
 
 }  // namespace darkmatter

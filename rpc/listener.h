@@ -28,6 +28,7 @@ class Listener {
                                                     const DaemonFlags& flags);
 
   const DaemonConfig& config() const { return config_; }
+  std::shared_ptr<const TlsFiles> tls_files() const { return files_.Get(); }
 
   // Reads the TLS files again, for the connections to come. On an error the old ones stay.
   Status LoadTls();

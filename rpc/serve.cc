@@ -130,6 +130,12 @@ Status Serve(Listener& listener, Gate& gate, const Duties& duties) {
       };
   signals.async_wait(on_signal);
 
+  std::shared_ptr<void> exporter;
+  if (listener.config().metrics) {
+    DM_ASSIGN(const Address address, ParseAddress(*listener.config().metrics));
+    DM_ASSIGN(exporter, metrics::Export(address));
+  }
+
   std::vector<grpc::Service*> services;
   services.reserve(duties.services.size());
   for (const auto& [name, service] : duties.services) services.push_back(service);
@@ -146,7 +152,7 @@ Status Serve(Listener& listener, Gate& gate, const Duties& duties) {
   events.run();
 
   readiness.Stop();
-  Drain(*server, gate, 10s);
+  Drain(*server, gate, listener.config().drain);
   return OkStatus();
 }
 

@@ -1,7 +1,6 @@
 #include "rpc/tickets.h"
 
 #include "core/base/random.h"
-#include "rpc/messages.h"
 #include "rpc/sealing.h"
 
 namespace darkmatter {
@@ -23,21 +22,6 @@ std::string Context(const v1::LotOrder& order) {
 
 }  // namespace
 
-StatusOr<LotSpec> ReadOrder(const v1::LotOrder& order) {
-  if (order.flow() != v1::FLOW_ONE_SERVER) return BadInput("unknown flow {}", +order.flow());
-  if (order.server_nonces_size() != 1) return BadInput("this flow takes one server nonce");
-  DM_TRY(ExpectSize(order.server_nonces(0), kServerNonceSize, "server nonce"));
-  DM_TRY(ExpectSize(order.client_nonce(), kClientNonceSize, "client nonce"));
-  if (order.serial() == 0 || order.serial() >> 63 != 0) {
-    return BadInput("a serial is from 1 to 2^63 - 1");
-  }
-  DM_ASSIGN(const Suite suite, FromProto(order.suite()));
-  DM_ASSIGN(const Policy policy, FromProto(order.policy()));
-  const LotSpec spec = {suite, policy, order.key_masks(), order.evaluations_per_mask()};
-  DM_TRY(spec.Validate());
-  return spec;
-}
-
 std::string SealClientPart(const Seed& shared_key, const v1::LotOrder& order, ByteView part) {
   return Seal(shared_key, kLotPurpose, Context(order), part);
 }
@@ -54,17 +38,28 @@ v1::Ticket SealTicket(const Seed& ticket_key, const v1::TicketTerms& terms, Byte
   return ticket;
 }
 
-TicketCollector::TicketCollector(const Seed& ticket_key)
-    : ticket_key_(ticket_key), nonce_(RandomBytes(kServerNonceSize)) {}
+TicketCollector::TicketCollector(size_t index, size_t servers)
+    : index_(index), servers_(servers), nonce_(RandomBytes(kServerNonceSize)) {}
 
-StatusOr<OpenTicket> TicketCollector::Take(const v1::Ticket& ticket, const Expected& expected) {
+StatusOr<OpenTicket> TicketCollector::Take(std::span<const Guarded<Seed>> ticket_keys,
+                                           const v1::Ticket& ticket, const Expected& expected) {
+  StatusOr<SecretBytes> part = Denied("this server takes no tickets");
+  for (size_t i = 0; i < ticket_keys.size() && !part.ok(); ++i) {
+    part = Unseal(*ticket_keys[i], kTicketPurpose, ticket.terms(), ticket.sealed());
+  }
   OpenTicket open;
-  DM_ASSIGN(open.part, Unseal(ticket_key_, kTicketPurpose, ticket.terms(), ticket.sealed()));
+  DM_ASSIGN(open.part, std::move(part));
   if (!open.terms.ParseFromString(ticket.terms())) return BadInput("the ticket is malformed");
   const v1::LotOrder& order = open.terms.order();
-  DM_ASSIGN(open.spec, ReadOrder(order));
+  DM_ASSIGN(const Order checked, Order::Read(order));
+  open.spec = checked.spec;
 
-  if (order.server_nonces(0) != nonce_) return Denied("the ticket is for another stream");
+  if (checked.servers != servers_ || open.terms.server_index() != index_) {
+    return Denied("the ticket is for another server");
+  }
+  if (order.server_nonces(static_cast<int>(index_)) != nonce_) {
+    return Denied("the ticket is for another stream");
+  }
   if (open.terms.client() != expected.client) return Denied("the ticket is another client's");
   if (open.spec.suite != expected.suite) {
     return Denied("the ticket is for {}, and the key is {}", Name(open.spec.suite),

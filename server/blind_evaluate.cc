@@ -9,9 +9,9 @@ namespace darkmatter {
 StatusOr<v1::BlindEvaluateResponse> BlindEvaluate(Keeper& keeper, const ClientEntry& client,
                                                   const v1::BlindEvaluateRequest& request) {
   DM_ASSIGN(const StoredKey key, keeper.Find(client, request.key()));
-  const rfc9497::Server* server = key.key->ristretto();
+  const rfc9497::Server* server = key.key ? key.key->ristretto() : nullptr;
   if (server == nullptr) {
-    return Refused("key {} is {}, which is served by Evaluate", key.name, Name(key.key->suite()));
+    return Refused("key {} is {}, which is served by Evaluate", key.name, Name(key.suite()));
   }
   DM_TRY(ValidateTweak(request.info()));
   DM_ASSIGN(const size_t count, rfc9497::CountElements(request.blinded_elements()));
@@ -26,7 +26,7 @@ StatusOr<v1::BlindEvaluateResponse> BlindEvaluate(Keeper& keeper, const ClientEn
   v1::BlindEvaluateResponse response;
   response.set_evaluated_elements(std::move(evaluation.elements));
   response.set_proof(std::move(evaluation.proof));
-  response.set_key_id(ByteView(key.key->id()).ToString());
+  response.set_key_id(ByteView(key.id()).ToString());
   return response;
 }
 

@@ -5,7 +5,7 @@
 #include "core/rfc9497/server.h"
 #include "rpc/log.h"
 #include "rpc/messages.h"
-#include "store/ticket_key.h"
+#include "rpc/metrics.h"
 
 namespace darkmatter {
 namespace {
@@ -22,16 +22,12 @@ uint64_t WithinBurst(uint64_t evaluations, const std::optional<Quota>& quota) {
 
 StatusOr<std::unique_ptr<Keeper>> Keeper::Open(const Path& folder, const ServerConfig& config) {
   auto keeper = std::make_unique<Keeper>();
+  keeper->folder_ = folder;
   keeper->limits_ = config.limits;
-  DM_ASSIGN(keeper->ticket_key_, LoadTicketKey(folder));
-  DM_ASSIGN(keeper->keys_, KeyFolder::Open(folder, [](const Status& error) {
-              LogError("reload_failed",
-                       fmt::format("still serving the keys as they were: {}", Message(error)));
-            }));
-  if (keeper->keys_->Current()->keys().empty()) {
-    return BadInput("{} holds no key; restore it from a backup, or run `darkmatter key new`",
-                    (folder / "keys").string());
-  }
+  DM_ASSIGN(keeper->identity_, LoadIdentity(folder));
+  if (keeper->identity_.index() == 0) return BadInput("{} is not a server's folder", Shown(folder));
+  DM_TRY(keeper->ReloadPresharedKeys());
+  DM_ASSIGN(keeper->keys_, KeyWatch::Open(folder));
   DM_ASSIGN(keeper->ledger_, Ledger::Open({.redis_url = config.redis.value_or(""),
                                            .state_dir = config.state_dir,
                                            .tweaks_per_client = config.max_tweaks,
@@ -41,11 +37,34 @@ StatusOr<std::unique_ptr<Keeper>> Keeper::Open(const Path& folder, const ServerC
   return keeper;
 }
 
+Status Keeper::ReloadPresharedKeys() {
+  DM_ASSIGN(PresharedKeys keys, PresharedKeys::Load(folder_, identity_));
+  preshared_.Set(std::move(keys));
+  return OkStatus();
+}
+
+Status Keeper::ReloadKeys() {
+  keys_->Current();
+  return keys_->Check();
+}
+
+Status Keeper::Check() {
+  std::vector<metrics::KeyUse> uses;
+  const std::shared_ptr<const KeyRing> ring = keys_->Current();
+  for (const StoredKey& key : ring->versions()) {
+    if (key.state == KeyState::kRetired) continue;
+    DM_ASSIGN(const uint64_t count, ledger_->Evaluations(key.id()));
+    uses.push_back({key.name, ToHex(key.id()), static_cast<double>(count) / kEvaluationLimit});
+  }
+  metrics::SetKeyUse(uses);
+  return OkStatus();
+}
+
 StatusOr<StoredKey> Keeper::Find(const ClientEntry& client, std::string_view reference) {
   const std::shared_ptr<const KeyRing> ring = keys_->Current();
   DM_ASSIGN(const StoredKey* key, ring->Find(reference));
   if (!client.MayUse(key->name)) {
-    return Denied("client {} may not use key {}; `darkmatter client add --key` grants that",
+    return Denied("client {} may not use key {}; `darkmatter client set --key` grants that",
                   client.name, key->name);
   }
   return *key;
@@ -54,11 +73,11 @@ StatusOr<StoredKey> Keeper::Find(const ClientEntry& client, std::string_view ref
 v1::KeyInfo Keeper::Describe(const ClientEntry& client, const StoredKey& key) const {
   v1::KeyInfo info;
   info.set_name(key.name);
-  info.set_id(ByteView(key.key->id()).ToString());
-  info.set_suite(ToProto(key.key->suite()));
+  info.set_id(ByteView(key.id()).ToString());
+  info.set_suite(ToProto(key.suite()));
   info.set_policy(ToProto(key.policy));
   uint64_t most = limits_.lot_evaluations;
-  if (const rfc9497::Server* ristretto = key.key->ristretto()) {
+  if (const rfc9497::Server* ristretto = key.key ? key.key->ristretto() : nullptr) {
     info.set_mode(ToProto(ristretto->mode()));
     info.set_public_key(ristretto->public_key().ToString());
     most = std::min(most, kMaxBlindedElements);
@@ -82,7 +101,7 @@ Status Keeper::Charge(const ClientEntry& client, const StoredKey& key,
                       std::span<const std::string> tweaks, size_t evaluations) {
   Usage usage = {.client = client.name,
                  .key_name = key.name,
-                 .key_id = key.key->id(),
+                 .key_id = key.id(),
                  .evaluations = evaluations,
                  .client_quota = client.quota,
                  .client_key_quota = ClientKeyQuota(client, key),
@@ -90,14 +109,15 @@ Status Keeper::Charge(const ClientEntry& client, const StoredKey& key,
   for (const std::string& tweak : tweaks) {
     usage.tweaks.push_back({tweak, evaluations / tweaks.size()});
   }
-  return ledger_->Charge(usage);
+  DM_TRY(ledger_->Charge(usage));
+  metrics::CountEvaluations(key.name, evaluations);
+  return OkStatus();
 }
 
-void Keeper::RecordFalseProof(const ClientEntry& client, const StoredKey& key) {
-  LogError("failed_proof",
-           fmt::format("client {} sent a false proof for key {}, and may be after the key "
-                       "(false proofs since the start: {})",
-                       client.name, key.name, ++false_proofs_));
+void RecordFailedProof(const ClientEntry& client, const StoredKey& key) {
+  metrics::CountFailedProof();
+  LogError("failed_proof", "the client sent a false proof, and may be after the key",
+           {{"client", client.name}, {"key", key.name}});
 }
 
 }  // namespace darkmatter

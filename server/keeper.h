@@ -1,8 +1,6 @@
 // What all of a server's calls share: the keys, and the terms on which each client may use them.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,20 +9,31 @@
 #include "core/base/status.h"
 #include "darkmatter/v1/oprf.pb.h"
 #include "ledger/ledger.h"
+#include "rpc/latest.h"
+#include "server/key_watch.h"
+#include "server/preshared_keys.h"
 #include "store/client_entry.h"
 #include "store/config.h"
-#include "store/keys.h"
 
 namespace darkmatter {
 
 // Thread-safe.
 class Keeper {
  public:
-  // Fails if a key or the ticket key is missing or damaged. It never makes one.
+  // Fails if a key or a pre-shared key is missing or damaged.
   static StatusOr<std::unique_ptr<Keeper>> Open(const Path& folder, const ServerConfig& config);
 
   const Limits& limits() const { return limits_; }
-  const Seed& ticket_key() const { return *ticket_key_; }
+  const Topology& topology() const { return identity_.topology; }
+  size_t index() const { return identity_.index() - 1; }  // from 0
+  std::shared_ptr<const PresharedKeys> preshared() const { return preshared_.Get(); }
+
+  // Each reads its files again. On an error what was loaded before stays in use.
+  Status ReloadPresharedKeys();
+  Status ReloadKeys();
+
+  // Whether evaluations can be counted now. It also brings the metrics of the keys up to date.
+  Status Check();
 
   // The key as it is now. NotFound if there is none, and Denied if the client may not use it.
   StatusOr<StoredKey> Find(const ClientEntry& client, std::string_view reference);
@@ -36,14 +45,15 @@ class Keeper {
   Status Charge(const ClientEntry& client, const StoredKey& key,
                 std::span<const std::string> tweaks, size_t evaluations);
 
-  void RecordFalseProof(const ClientEntry& client, const StoredKey& key);
-
  private:
+  Path folder_;
+  Identity identity_;
   Limits limits_;
-  Guarded<Seed> ticket_key_;
-  std::unique_ptr<KeyFolder> keys_;
+  Latest<PresharedKeys> preshared_;
+  std::unique_ptr<KeyWatch> keys_;
   std::unique_ptr<Ledger> ledger_;
-  std::atomic<uint64_t> false_proofs_ = 0;
 };
+
+void RecordFailedProof(const ClientEntry& client, const StoredKey& key);
 
 }  // namespace darkmatter

@@ -1,44 +1,44 @@
-// One client's stream at the server, with no gRPC in it: Open, then Bind and Query for each batch.
+// The streams that a server answers, with no gRPC in them. After an error a session must be
+// destroyed, which takes its lots with it. What it is given must outlive it.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <optional>
-#include <string>
 
-#include "core/oprf/server_batch.h"
-#include "rpc/allowance.h"
-#include "rpc/tickets.h"
-#include "server/keeper.h"
+#include "server/leader.h"
+#include "server/share_holder.h"
 
 namespace darkmatter {
 
+// Oprf.Evaluate, from a client.
 class ServerSession {
  public:
-  // Both must outlive the session.
-  ServerSession(Keeper& keeper, Allowance& allowance)
-      : keeper_(keeper), allowance_(allowance), tickets_(keeper.ticket_key()) {}
+  // Only the first server of a split key dials.
+  ServerSession(Keeper& keeper, Allowance& allowance, Dialer dial = {})
+      : keeper_(keeper), allowance_(allowance), dial_(std::move(dial)) {}
 
-  // After an error the session must be destroyed, which takes its lots with it.
   StatusOr<v1::EvaluateResponse> Handle(const ClientEntry& client, v1::EvaluateRequest request);
-
-  bool mid_batch() const { return !bound_.empty(); }
+  bool mid_batch() const { return responder_ && responder_->mid_batch(); }
 
  private:
-  struct BoundLot {
-    Stock::Loan loan;
-    ServerBatch batch;
-  };
-
-  StatusOr<v1::Opened> Open(const ClientEntry& client, const v1::Open& open);
-  StatusOr<v1::Bound> Bind(const ClientEntry& client, v1::Bind bind);
-  StatusOr<v1::Answer> Answer(const ClientEntry& client, v1::Query query);
-
   Keeper& keeper_;
   Allowance& allowance_;
-  TicketCollector tickets_;
-  std::string reference_;
-  std::optional<StoredKey> key_;  // as it was at Open
-  std::deque<BoundLot> bound_;
+  const Dialer dial_;
+  std::unique_ptr<Responder> responder_;
+};
+
+// Peer.Follow, from the first server on behalf of a client.
+class FollowerSession {
+ public:
+  FollowerSession(Keeper& keeper, Allowance& allowance) : keeper_(keeper), allowance_(allowance) {}
+
+  StatusOr<v1::FollowResponse> Handle(const ClientEntry& client, const v1::FollowRequest& request);
+  bool mid_batch() const { return holder_ && holder_->mid_batch(); }
+
+ private:
+  Keeper& keeper_;
+  Allowance& allowance_;
+  std::optional<ShareHolder> holder_;
 };
 
 }  // namespace darkmatter

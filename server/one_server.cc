@@ -1,0 +1,122 @@
+#include "server/one_server.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/oprf/server_batch.h"
+#include "core/split/query.h"
+#include "rpc/messages.h"
+#include "rpc/postbox.h"
+
+namespace darkmatter {
+namespace {
+
+class Oblivious final : public Responder {
+ public:
+  explicit Oblivious(ServedKey served) : served_(std::move(served)) {}
+
+  StatusOr<v1::EvaluateResponse> Handle(const ClientEntry& client,
+                                        v1::EvaluateRequest request) override {
+    v1::EvaluateResponse response;
+    if (request.has_bind()) {
+      DM_ASSIGN(*response.mutable_bound(), Bind(client, std::move(*request.mutable_bind())));
+    } else if (request.has_query() && mid_batch()) {
+      DM_ASSIGN(*response.mutable_answer(), Answer(client, std::move(*request.mutable_query())));
+    } else {
+      return OutOfOrder();
+    }
+    return response;
+  }
+
+  bool mid_batch() const override { return !bound_.empty(); }
+
+ private:
+  struct BoundLot {
+    Stock::Loan loan;
+    ServerBatch batch;
+  };
+
+  StatusOr<v1::Bound> Bind(const ClientEntry& client, v1::Bind bind) {
+    DM_ASSIGN(const StoredKey current, served_.Recheck(client));
+    const DarkMatterKey* key = served_.key().key->dark_matter();
+    if (key == nullptr) return Refused("a ristretto255 key is served by BlindEvaluate");
+    if (bind.tickets_size() != 1) return BadInput("a Bind takes one ticket for each server");
+
+    DM_ASSIGN(const OpenTicket ticket, served_.TakeTicket(client, bind.tickets(0)));
+    DM_TRY(ExpectSize(ticket.part, sizeof(Seed), "ticket's seed"));
+    DM_ASSIGN(Stock::Loan loan, served_.Hold(ticket.spec.evaluations()));
+
+    Seed seed;
+    std::ranges::copy(ticket.part, seed.begin());
+    ServerBatch batch(*key, ServerLot(ticket.spec, seed));
+    const BindMessage message = FromProto(std::move(bind));
+    DM_ASSIGN(BoundMessage bound, batch.Bind(message));
+    DM_TRY(served_.keeper().Charge(client, current, message.tweaks, message.evaluations));
+    bound_.push_back({std::move(loan), std::move(batch)});
+    return ToProto(std::move(bound));
+  }
+
+  StatusOr<v1::Answer> Answer(const ClientEntry& client, v1::Query query) {
+    BoundLot lot = std::move(bound_.front());
+    bound_.pop_front();
+    StatusOr<AnswerMessage> answer = lot.batch.Answer(FromProto(std::move(query)));
+    if (answer.status().code() == Denied.code) RecordFailedProof(client, served_.key());
+    DM_TRY(answer.status());
+    return ToProto(*std::move(answer));
+  }
+
+  ServedKey served_;
+  std::deque<BoundLot> bound_;
+};
+
+class Plain final : public Responder {
+ public:
+  Plain(ServedKey served, Postbox postbox)
+      : served_(std::move(served)), postbox_(std::move(postbox)) {}
+
+  StatusOr<v1::EvaluateResponse> Handle(const ClientEntry& client,
+                                        v1::EvaluateRequest request) override {
+    if (!request.has_sealed_bind()) return OutOfOrder();
+    const v1::SealedBind& bind = request.sealed_bind();
+    DM_ASSIGN(const StoredKey current, served_.Recheck(client));
+    DM_ASSIGN(const Stock::Loan loan, served_.Hold(bind.evaluations()));
+    if (bind.evaluations() == 0) return BadInput("a batch has at least one evaluation");
+
+    DM_ASSIGN(const auto texts, postbox_.Open(bind.letters()));
+    MessageReader letter(texts[Postbox::kClient], "the client");
+    DM_ASSIGN(const std::vector<ByteView> inputs,
+              split::TakePublicInputs(letter, bind.evaluations()));
+    DM_TRY(letter.Finish());
+    const std::vector<std::string> tweaks(bind.tweaks().begin(), bind.tweaks().end());
+    const Batch batch = {tweaks, inputs};
+    DM_TRY(batch.Validate());
+    DM_TRY(served_.keeper().Charge(client, current, tweaks, inputs.size()));
+
+    DM_ASSIGN(const Outputs outputs, current.key->Evaluate(batch));
+    v1::EvaluateResponse response;
+    postbox_.Post(Postbox::kClient, outputs.bytes,
+                  *response.mutable_sealed_reply()->mutable_letters());
+    return response;
+  }
+
+  bool mid_batch() const override { return false; }
+
+ private:
+  ServedKey served_;
+  Postbox postbox_;
+};
+
+}  // namespace
+
+std::unique_ptr<Responder> RespondObliviously(ServedKey served) {
+  return std::make_unique<Oblivious>(std::move(served));
+}
+
+std::unique_ptr<Responder> RespondInPlain(ServedKey served, const ClientEntry& client,
+                                          const v1::Open& open, const v1::Opened& opened) {
+  Postbox postbox(1, open.client_nonce(), opened.nonces());
+  postbox.AddCorrespondent(Postbox::kClient, client.shared_key);
+  return std::make_unique<Plain>(std::move(served), std::move(postbox));
+}
+
+}  // namespace darkmatter

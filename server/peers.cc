@@ -1,0 +1,67 @@
+#include "server/peers.h"
+
+#include "store/credential.h"
+
+namespace darkmatter {
+namespace {
+
+// A stream with an endpoint of its own.
+class FollowerStream final : public Stream {
+ public:
+  explicit FollowerStream(Endpoint endpoint)
+      : endpoint_(std::move(endpoint)),
+        stream_(Connection(endpoint_).Open("/darkmatter.v1.Peer/Follow")) {}
+
+  void Send(const google::protobuf::MessageLite& request) override { stream_->Send(request); }
+  Status Receive(google::protobuf::MessageLite& response) override {
+    return stream_->Receive(response);
+  }
+
+ private:
+  const Endpoint endpoint_;
+  const std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace
+
+Dialer DialFollowers(const Keeper& keeper, const Listener& listener, const ServerConfig& config) {
+  std::vector<Endpoint> followers;
+  followers.reserve(config.peers.size());
+  for (const std::string& address : config.peers) {
+    followers.push_back({fmt::format("server {}", followers.size() + 2), address, config.tls});
+  }
+  return [&keeper, &listener, followers](size_t index, std::string on_behalf_of,
+                                         std::chrono::milliseconds timeout) {
+    Endpoint endpoint = followers.at(index - 1);
+    endpoint.files = *listener.tls_files();
+    endpoint.bearer = keeper.preshared()->links.at(index + 1).token;
+    endpoint.timeout = timeout;
+    endpoint.on_behalf_of = std::move(on_behalf_of);
+    return std::make_unique<FollowerStream>(std::move(endpoint));
+  };
+}
+
+Authenticator AuthenticateLeader(const Keeper& keeper, const Path& folder) {
+  return [&](const Credentials& shown) -> StatusOr<std::shared_ptr<const ClientEntry>> {
+    if (!SecretsEqual(shown.bearer, keeper.preshared()->links.at(1).token)) {
+      return Unauthenticated("this server takes calls only from the first server of its key");
+    }
+    DM_TRY(shown.RequireCertificateOf(kServerParty));
+    TokenDigest token;
+    const size_t dot = shown.on_behalf_of.rfind('.');
+    token.name = shown.on_behalf_of.substr(0, dot);
+    if (!ParseName(token.name).ok() || !ReadHex(shown.on_behalf_of.substr(dot + 1), token.hash)) {
+      return Unauthenticated("the call names no client");
+    }
+    DM_ASSIGN(std::optional<ClientEntry> entry, LoadClientEntry(folder, token.name));
+    for (size_t i = 0; entry && i < entry->secrets.size(); ++i) {
+      if (!SecretsEqual(entry->secrets[i].token_hash, token.hash)) continue;
+      entry->shared_key = entry->secrets[i].shared_key;
+      return std::make_shared<const ClientEntry>(*entry);
+    }
+    return Unauthenticated("the credential of the client {} is unknown, wrong or revoked",
+                           token.name);
+  };
+}
+
+}  // namespace darkmatter

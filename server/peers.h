@@ -1,0 +1,17 @@
+// How the first server of a split key reaches the others, and how they know it.
+#pragma once
+
+#include "rpc/authenticator.h"
+#include "rpc/listener.h"
+#include "server/leader.h"
+
+namespace darkmatter {
+
+// What each is given must outlive its result.
+Dialer DialFollowers(const Keeper& keeper, const Listener& listener, const ServerConfig& config);
+
+// Admits the first server alone, on behalf of a client that this server knows too. That the client
+// is really there is shown later, by its letters.
+Authenticator AuthenticateLeader(const Keeper& keeper, const Path& folder);
+
+}  // namespace darkmatter

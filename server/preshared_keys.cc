@@ -1,0 +1,29 @@
+#include "server/preshared_keys.h"
+
+#include <algorithm>
+
+#include "store/credential.h"
+#include "store/peer_keys.h"
+#include "store/ticket_key.h"
+
+namespace darkmatter {
+
+StatusOr<PresharedKeys> PresharedKeys::Load(const Path& server_folder, const Identity& identity) {
+  PresharedKeys keys;
+  if (identity.topology.has_dealer) {
+    DM_ASSIGN(keys.ticket_keys, LoadTicketKeys(server_folder));
+  }
+  DM_ASSIGN(const PeerKeys peer_keys, LoadPeerKeys(server_folder));
+  for (const auto& [peer, key] : peer_keys) {
+    const ClientCredential credential(ServerParty(std::min(peer, identity.index())), *key);
+    const std::string later = ServerParty(std::max(peer, identity.index()));
+    Link& link = keys.links[peer];
+    std::string token = credential.BearerToken(later);
+    Append(link.token, token);
+    Wipe(token);
+    *link.letter_key = credential.SharedKey(later);
+  }
+  return keys;
+}
+
+}  // namespace darkmatter

@@ -1,0 +1,65 @@
+#include "server/served_key.h"
+
+#include "core/algebra/bits.h"
+#include "rpc/messages.h"
+#include "rpc/metrics.h"
+
+namespace darkmatter {
+
+ServedKey::ServedKey(Keeper& keeper, Allowance& allowance, std::string reference, StoredKey key,
+                     v1::Flow flow)
+    : keeper_(&keeper),
+      allowance_(&allowance),
+      reference_(std::move(reference)),
+      key_(std::move(key)),
+      flow_(flow),
+      tickets_(keeper.index(), keeper.topology().servers) {}
+
+StatusOr<ServedKey> ServedKey::Open(Keeper& keeper, Allowance& allowance, const ClientEntry& client,
+                                    const v1::Open& open) {
+  DM_ASSIGN(StoredKey key, keeper.Find(client, open.key()));
+  const Topology& topology = keeper.topology();
+  const v1::Flow flow = ChooseFlow(topology.servers, topology.has_dealer, open.public_input());
+  if (flow != v1::FLOW_ONE_SERVER) {
+    if (key.suite() == Suite::kRistretto255) {
+      return Refused("key {} is ristretto255, which takes private inputs only", key.name);
+    }
+    DM_TRY(ExpectSize(open.client_nonce(), kClientNonceSize, "client nonce"));
+  }
+  if (topology.servers > 1) {
+    DM_TRY(WithContext(fmt::format("key {}", key.name),
+                       PlanOf(flow, topology.servers, {key.suite(), key.policy, 1, 1}).Validate()));
+  }
+  return ServedKey(keeper, allowance, open.key(), std::move(key), flow);
+}
+
+v1::Opened ServedKey::Describe(const ClientEntry& client) const {
+  v1::Opened opened;
+  *opened.mutable_key() = keeper_->Describe(client, key_);
+  opened.add_nonces(nonce());
+  *opened.mutable_limits() = ToProto(keeper_->limits());
+  opened.set_flow(flow_);
+  return opened;
+}
+
+StatusOr<StoredKey> ServedKey::Recheck(const ClientEntry& client) const {
+  DM_ASSIGN(StoredKey current, keeper_->Find(client, reference_));
+  if (current.id() != key_.id() || current.policy != key_.policy) {
+    return Unavailable("key {} has changed; open a new stream", current.name);
+  }
+  return current;
+}
+
+StatusOr<OpenTicket> ServedKey::TakeTicket(const ClientEntry& client, const v1::Ticket& ticket) {
+  DM_ASSIGN(OpenTicket open, tickets_.Take(keeper_->preshared()->ticket_keys, ticket,
+                                           {client.name, key_.suite(), key_.policy, flow_}));
+  metrics::CountLots(1);
+  return open;
+}
+
+StatusOr<Stock::Loan> ServedKey::Hold(size_t evaluations) const {
+  DM_TRY(CheckLotSize(keeper_->limits(), evaluations));
+  return allowance_->lots.Borrow();
+}
+
+}  // namespace darkmatter

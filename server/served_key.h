@@ -1,0 +1,50 @@
+// What a stream's Open settles, in every flow: the key's version, the flow, and the nonce to which
+// its lots are tied.
+#pragma once
+
+#include <string>
+
+#include "rpc/allowance.h"
+#include "rpc/tickets.h"
+#include "server/keeper.h"
+
+namespace darkmatter {
+
+class ServedKey {
+ public:
+  // The keeper and the allowance must outlive the result. Refused if the key cannot be served in
+  // the way that is asked for.
+  static StatusOr<ServedKey> Open(Keeper& keeper, Allowance& allowance, const ClientEntry& client,
+                                  const v1::Open& open);
+
+  Keeper& keeper() const { return *keeper_; }
+  Allowance& allowance() const { return *allowance_; }
+  const StoredKey& key() const { return key_; }  // as it was at Open
+  v1::Flow flow() const { return flow_; }
+  const std::string& nonce() const { return tickets_.nonce(); }
+
+  // With this server's nonce alone.
+  v1::Opened Describe(const ClientEntry& client) const;
+
+  // Begins a batch. The key's terms, or the client's rights, may have changed since Open, so this
+  // gives the key as it is now; Unavailable if that is another version.
+  StatusOr<StoredKey> Recheck(const ClientEntry& client) const;
+
+  StatusOr<OpenTicket> TakeTicket(const ClientEntry& client, const v1::Ticket& ticket);
+
+  // Counts a batch among those that the client holds. Overloaded past a limit.
+  StatusOr<Stock::Loan> Hold(size_t evaluations) const;
+
+ private:
+  ServedKey(Keeper& keeper, Allowance& allowance, std::string reference, StoredKey key,
+            v1::Flow flow);
+
+  Keeper* keeper_;
+  Allowance* allowance_;
+  std::string reference_;
+  StoredKey key_;
+  v1::Flow flow_;
+  TicketCollector tickets_;
+};
+
+}  // namespace darkmatter

@@ -1,0 +1,72 @@
+#include "server/share_holder.h"
+
+#include <algorithm>
+
+#include "server/responder.h"
+
+namespace darkmatter {
+
+StatusOr<SealedLetters> ShareHolder::Begin(const ClientEntry& client, const v1::BatchStart& start,
+                                           const SealedLetters& letters) {
+  if (mid_batch()) return OutOfOrder();
+  DM_ASSIGN(const StoredKey current, served_.Recheck(client));
+  if (!postbox_) DM_TRY(OpenPostbox(client, start.nonces()));
+  DM_ASSIGN(const OpenTicket lot, TakeLot(client, start));
+  DM_ASSIGN(loan_, served_.Hold(lot.spec.evaluations()));
+
+  const split::KeyShare& share = *served_.key().share;
+  const std::vector<std::string> tweaks(start.tweaks().begin(), start.tweaks().end());
+  DM_ASSIGN(batch_,
+            split::ServerBatch::Create(share, PlanOf(served_.flow(), share.servers(), lot.spec),
+                                       lot.part, tweaks, start.evaluations()));
+  DM_ASSIGN(SealedLetters sent, Step(client, letters));
+  DM_TRY(served_.keeper().Charge(client, current, tweaks, start.evaluations()));
+  return sent;
+}
+
+StatusOr<SealedLetters> ShareHolder::Step(const ClientEntry& client, const SealedLetters& letters) {
+  if (!mid_batch()) return OutOfOrder();
+  DM_ASSIGN(const auto texts, postbox_->Open(letters));
+  split::Inbox inbox = {texts[Postbox::kClient]};
+  std::copy(texts.begin() + 1, texts.end(), inbox.servers.begin());
+
+  const StatusOr<split::Outbox> outbox = batch_->Step(inbox);
+  if (outbox.status().code() == Denied.code) RecordFailedProof(client, served_.key());
+  DM_TRY(outbox.status());
+  if (batch_->over()) {
+    batch_.reset();
+    loan_.reset();
+  }
+
+  SealedLetters sent;
+  postbox_->Post(Postbox::kClient, outbox->client, sent);
+  for (size_t i = 0; i < outbox->servers.size(); ++i)
+    postbox_->Post(i + 1, outbox->servers[i], sent);
+  return sent;
+}
+
+// This server's own nonce among the rest is what makes every letter to it fresh.
+Status ShareHolder::OpenPostbox(const ClientEntry& client, const Nonces& nonces) {
+  const Keeper& keeper = served_.keeper();
+  const bool well_formed = std::ranges::all_of(
+      nonces, [](const std::string& nonce) { return nonce.size() == kServerNonceSize; });
+  if (!well_formed || static_cast<size_t>(nonces.size()) != keeper.topology().servers ||
+      nonces[static_cast<int>(keeper.index())] != served_.nonce()) {
+    return Refused("the servers disagree on the stream's nonces");
+  }
+  postbox_.emplace(keeper.index() + 1, client_nonce_, nonces);
+  postbox_->AddCorrespondent(Postbox::kClient, client.shared_key);
+  const std::shared_ptr<const PresharedKeys> keys = keeper.preshared();
+  for (const auto& [peer, link] : keys->links) postbox_->AddCorrespondent(peer, *link.letter_key);
+  return OkStatus();
+}
+
+// With no dealer the lot is empty, and has the batch's own shape.
+StatusOr<OpenTicket> ShareHolder::TakeLot(const ClientEntry& client, const v1::BatchStart& start) {
+  if (TakesLots(served_.flow())) return served_.TakeTicket(client, start.ticket());
+  const uint32_t tweaks = std::max(start.tweaks_size(), 1);
+  return OpenTicket{
+      .spec = {served_.key().suite(), served_.key().policy, tweaks, start.evaluations() / tweaks}};
+}
+
+}  // namespace darkmatter
