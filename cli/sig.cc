@@ -59,11 +59,19 @@ class MessageFile {
   bool read_ = false;
 };
 
+void WarnIfBroken(signature::Scheme scheme) {
+  if (!RevealsSecretKey(scheme)) return;
+  Warn(fmt::format(
+      "{} is for testing only: anyone who sees one signature can compute the secret key. Use {}.",
+      Name(scheme), Name(signature::kDefaultScheme)));
+}
+
 Status Keygen(const KeygenOptions& options) {
   DM_ASSIGN(const signature::Scheme scheme, signature::ParseScheme(options.scheme));
   if (!Path(options.out).has_filename()) {
     return BadInput("say what to call the key: --out NAME writes NAME.key and NAME.pub");
   }
+  WarnIfBroken(scheme);
   DM_TRY(CreateSigningKeyFiles(options.out, signature::SecretKey::Generate(scheme)));
   return Print("Made a {0} key. Keep {1}.key secret, and give out {1}.pub.\n", Name(scheme),
                Shown(options.out));
@@ -86,6 +94,7 @@ Status CheckDestination(const FileOptions& options) {
 Status Sign(const FileOptions& options) {
   if (options.key.empty()) return BadInput("say which key to sign with: --key NAME.key");
   DM_ASSIGN(const signature::SecretKey key, LoadSigningKey(options.key));
+  WarnIfBroken(key.scheme());
   DM_ASSIGN(MessageFile message, MessageFile::Open(options.file));
   DM_TRY(CheckDestination(options));
   DM_ASSIGN(const std::string made,
@@ -99,6 +108,7 @@ Status Sign(const FileOptions& options) {
 StatusOr<bool> Verify(const FileOptions& options) {
   if (options.key.empty()) return BadInput("say whose signature to expect: --key NAME.pub");
   DM_ASSIGN(const signature::PublicKey key, LoadVerifyingKey(options.key));
+  WarnIfBroken(key.scheme());
   DM_ASSIGN(MessageFile message, MessageFile::Open(options.file));
   const Path path = options.signature_path();
   DM_ASSIGN(const Descriptor file, OpenToRead(path));
@@ -140,7 +150,7 @@ void DeclareSig(Command parent) {
   for (const signature::Scheme scheme : signature::AllSchemes()) {
     schemes += fmt::format("{} {}", schemes.empty() ? "One of" : ",", Name(scheme));
   }
-  keygen.Option("--scheme", "S", options.scheme, schemes);
+  keygen.Option("--scheme", "S", options.scheme, schemes + " (Picnic3 for tests only)");
   keygen.Option("--out", "NAME", options.out, "The files' path, less the ending (required)");
 
   Command sign = sig.Add("sign", "Sign FILE, writing FILE.sig", {sign_example});

@@ -1,7 +1,7 @@
 add_library(dm_signature
   batch.cc challenge.cc hash.cc kernels.cc keys.cc kkw.cc lowmc.cc lowmc_circuit.cc owf_circuit.cc
   owf_tape.cc parameters.cc signature.cc tree.cc trit_bytes.cc workers.cc)
-target_link_libraries(dm_signature PUBLIC dm_core PRIVATE PkgConfig::highway Threads::Threads)
+target_link_libraries(dm_signature PUBLIC dm_core PRIVATE dm_shared PkgConfig::highway Threads::Threads)
 target_compile_options(dm_signature PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 
 # The same Highway targets as core/kernels. At -O2 the loops over a block's words stay rolled.

@@ -32,6 +32,8 @@ struct Batch {
   void ExpandTape(size_t party, LaneRange range, Strings out) const;
 
   // A party's commitment is the first bytes of its tape; the last party's also covers aux.
+  // The dm schemes use the tape from there on. Picnic3 uses those bytes as shares too, which is how
+  // its signatures reveal the key.
   void CommitToParties() const;
   void HashPreprocessing() const;
   void HashOnline() const;

@@ -35,11 +35,12 @@ HWY_INLINE V Down(V value, size_t bits) {
 // These have no include guards.
 #include "core/signature/keccak-inl.h"
 #include "core/signature/lowmc-inl.h"
-#include "core/signature/trits-inl.h"
+#include "core/signature/owf-inl.h"
 
 constexpr Kernels kKernels = {
     .vector_lanes = kLanes,
     .shake = Shake,
+    .add_columns = AddColumns,
     .draw_trits = DrawTrits,
     .lowmc = {Picnic3<129>::Table(), Picnic3<192>::Table(), Picnic3<255>::Table()},
 };

@@ -29,6 +29,9 @@ struct Kernels {
   void (*shake)(size_t rate_words, LaneRange lanes, Piece prefix, std::span<const Piece> pieces,
                 Strings out);
 
+  // A matrix over Z2, given as its columns, times the vector in each lane.
+  void (*add_columns)(const Bits& columns, const Lanes* vectors, size_t count, Lanes* out);
+
   // Fills each lane's row of `out` from that many groups of its tape (owf_tape.h). Returns a bit
   // for each lane where they were too few.
   uint64_t (*draw_trits)(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out);

@@ -5,56 +5,33 @@
 // only its share of y. A hidden party's share must be y less the others', so it is not sent.
 #include <algorithm>
 
-#include "core/algebra/z3_matrix.h"
 #include "core/base/random.h"
 #include "core/gates/convert.h"
-#include "core/primitives/prg.h"
+#include "core/gates/lin.h"
+#include "core/shared/one_way.h"
 #include "core/signature/circuit.h"
+#include "core/signature/kernels.h"
 #include "core/signature/owf_tape.h"
 #include "core/signature/trit_bytes.h"
 
 namespace darkmatter::signature {
 namespace {
 
-struct OwfSize {
-  size_t input, middle, output;
-};
-OwfSize SizeOf(const Parameters& p) {
-  return p.secret_bits == 128 ? OwfSize{128, 453, 81} : OwfSize{256, 906, 162};
+using shared::OneWayFunction;
+
+constexpr size_t kMatrixSeedSize = 32;
+
+bool IsLevel128(const Parameters& parameters) { return parameters.secret_bits == 128; }
+
+// The widths of w and y, which the sizes of encodings need before there is a function to ask.
+size_t MiddleWidth(const Parameters& parameters) { return IsLevel128(parameters) ? 453 : 906; }
+size_t ValueWidth(const Parameters& parameters) { return IsLevel128(parameters) ? 81 : 162; }
+
+Bits ColumnsOf(const Z2Matrix& matrix) {
+  Bits units = Bits::Zero(matrix.columns(), matrix.columns());
+  for (size_t i = 0; i < units.rows(); ++i) units.row(i)[i / 64] = uint64_t{1} << i % 64;
+  return matrix * units;
 }
-struct Columns {
-  Bits columns;
-  size_t rows() const { return columns.width(); }
-};
-Trits Lin(const Z3Matrix& b, const Trits& v) { return b * v; }
-Bits Lin(const Columns& a, const Bits& v) {
-  Bits out = Bits::Zero(v.rows(), a.rows());
-  for (size_t r = 0; r < v.rows(); ++r) {
-    const auto sum = out.row(r);
-    for (size_t j = 0; j < v.width(); ++j) {
-      const uint64_t set = -(v.row(r)[j / 64] >> j % 64 & 1);
-      const auto column = a.columns.row(j);
-      for (size_t i = 0; i < sum.size(); ++i) sum[i] ^= column[i] & set;
-    }
-  }
-  return out;
-}
-struct Owf {
-  static Owf Create(OwfSize size, const Seed& seed) {
-    const Trits b = ExpandTrits(seed, 1, size.output, size.middle);
-    std::vector<uint8_t> entries;
-    for (size_t r = 0; r < size.output; ++r) {
-      for (size_t j = 0; j < size.middle; ++j)
-        entries.push_back((b.ones.row(r)[j / 64] >> j % 64 & 1) +
-                          2 * (b.twos.row(r)[j / 64] >> j % 64 & 1));
-    }
-    return {{ExpandBits(seed, 0, size.input, size.middle)},
-            Z3Matrix(size.output, size.middle, entries)};
-  }
-  Trits operator()(const Bits& x) const { return b * Lin(a, x); }
-  Columns a;
-  Z3Matrix b;
-};
 
 // Trits are hashed as their plane of ones and then their plane of twos, each in whole words.
 size_t PlanesSize(size_t width) { return 2 * 8 * DivideUp(width, 64); }
@@ -99,9 +76,10 @@ bool Equal(const Trits& a, const Trits& b) {
 
 class OwfCircuit final : public Circuit {
  public:
-  OwfCircuit(const Parameters& parameters, Owf function, Trits value)
+  OwfCircuit(const Parameters& parameters, OneWayFunction function, Trits value)
       : parameters_(parameters),
         f_(std::move(function)),
+        columns_(ColumnsOf(f_.a)),
         value_(std::move(value)),
         tape_(parameters, middle()) {}
 
@@ -111,14 +89,16 @@ class OwfCircuit final : public Circuit {
   }
 
   std::optional<Wires> Evaluate(ByteView secret) const override {
-    const Bits w = Lin(f_.a, Bits::Read(secret.data(), 1, parameters_.secret_bits));
+    SecretVector<Lanes> x(secret.size() / 8);
+    Strings{x.data(), secret.size()}.Write(0, secret.data());
+    const Bits w = TimesA(x.data(), 1);
     if (!Equal(f_.b * w, value_)) return std::nullopt;
     return Wires(w.words().begin(), w.words().end());
   }
 
   void Preprocess(const Batch& batch, const Wires* wires) const override {
     tape_.SumMasks(batch);
-    const Bits mask = TimesA(batch);  // w̃
+    const Bits mask = TimesA(batch.input.words, batch.count);  // w̃
     std::optional<Online> online;
     if (wires != nullptr) {
       const Bits w = Bits::Read(AsBytes(*wires).data(), 1, middle());
@@ -136,7 +116,7 @@ class OwfCircuit final : public Circuit {
   }
 
   bool Simulate(const Batch& batch) const override {
-    Online online(batch, TimesA(batch));
+    Online online(batch, TimesA(batch.input.words, batch.count));
     Trits share = Trits::Uninitialized(batch.count, middle());
     for (size_t party = 0; party < parameters_.last_party(); ++party) {
       tape_.DrawShares(batch, party, share);
@@ -203,8 +183,11 @@ class OwfCircuit final : public Circuit {
 
   size_t middle() const { return f_.a.rows(); }
 
-  Bits TimesA(const Batch& batch) const {
-    return Lin(f_.a, ToRows(batch.input.words, batch.lanes(), parameters_.secret_bits));
+  // The Lin gate, on inputs that are already in lanes and too few to fill a slice.
+  Bits TimesA(const Lanes* inputs, size_t count) const {
+    SecretVector<Lanes> products(columns_.row_words());
+    ActiveKernels().add_columns(columns_, inputs, count, products.data());
+    return ToRows(products.data(), {0, count}, middle());
   }
 
   // Gives each hidden party the message that brings the sum to y. False if some other lane's is
@@ -232,34 +215,34 @@ class OwfCircuit final : public Circuit {
   }
 
   const Parameters& parameters_;
-  Owf f_;
+  OneWayFunction f_;
+  Bits columns_;  // of A
   Trits value_;
   OwfTape tape_;
 };
 
 size_t BodySize(const Parameters& parameters) {
-  return sizeof(Seed) + TritBytesSize(SizeOf(parameters).output);
+  return kMatrixSeedSize + TritBytesSize(ValueWidth(parameters));
 }
 
 size_t OpeningSize(const Parameters& parameters, bool with_aux) {
-  return parameters.secret_size() + (with_aux ? TritBytesSize(SizeOf(parameters).middle) : 0);
+  return parameters.secret_size() + (with_aux ? TritBytesSize(MiddleWidth(parameters)) : 0);
 }
 
-Owf FunctionOf(const Parameters& parameters, ByteView body) {
-  Seed seed;
-  std::ranges::copy(body.first(seed.size()), seed.begin());
-  return Owf::Create(SizeOf(parameters), seed);
+OneWayFunction FunctionOf(const Parameters& parameters, ByteView body) {
+  const ByteView seed = body.first(kMatrixSeedSize);
+  return IsLevel128(parameters) ? OneWayFunction::Level128(seed) : OneWayFunction::Level256(seed);
 }
 
 std::string Generate(const Parameters& parameters, ByteView secret) {
-  const std::string seed = RandomBytes(sizeof(Seed));
-  const Owf f = FunctionOf(parameters, seed);
+  const std::string seed = RandomBytes(kMatrixSeedSize);
+  const OneWayFunction f = FunctionOf(parameters, seed);
   const Trits value = f(Bits::Read(secret.data(), 1, parameters.secret_bits));
   return seed + ToTritBytes(value);
 }
 
 std::shared_ptr<const Circuit> Decode(const Parameters& parameters, ByteView body) {
-  std::optional<Trits> value = FromTritBytes(body.subspan(sizeof(Seed)), SizeOf(parameters).output);
+  std::optional<Trits> value = FromTritBytes(body.subspan(kMatrixSeedSize), ValueWidth(parameters));
   if (!value) return nullptr;
   return std::make_shared<OwfCircuit>(parameters, FunctionOf(parameters, body), *std::move(value));
 }

@@ -40,6 +40,8 @@ std::span<const Scheme> AllSchemes() { return kSchemes; }
 
 std::string_view Name(Scheme scheme) { return ParametersOf(scheme).name; }
 
+bool RevealsSecretKey(Scheme scheme) { return ParametersOf(scheme).is_picnic(); }
+
 StatusOr<Scheme> ParseScheme(std::string_view name) {
   std::string choices;
   for (const Parameters& parameters : kParameters) {

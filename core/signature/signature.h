@@ -40,6 +40,10 @@ std::string_view Name(Scheme scheme);
 // BadInput, listing the choices, for any other name.
 StatusOr<Scheme> ParseScheme(std::string_view name);
 
+// True of Picnic3, whose specification lets anyone compute the secret key from a single signature
+// (docs/signatures.md). It is here for known answers and comparisons: trust nothing that it signs.
+bool RevealsSecretKey(Scheme scheme);
+
 // Signatures vary in size; none of this scheme's is longer.
 size_t MaxSignatureSize(Scheme scheme);
 

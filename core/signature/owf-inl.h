@@ -1,4 +1,26 @@
-// A party's trits from its tape, as owf_tape.h describes.
+// The steps of the dm schemes' circuit that work on lanes.
+
+void AddColumns(const Bits& columns, const Lanes* vectors, size_t count, Lanes* out) {
+  const size_t words = columns.row_words();
+  std::array<V, 256> chosen;
+  DM_CHECK(columns.rows() <= chosen.size() && columns.rows() % 4 == 0);
+  for (size_t lane = 0; lane < count; lane += kLanes) {
+    for (size_t j = 0; j < columns.rows(); ++j) {
+      chosen[j] = hn::Zero(kD) - (Down(Load(vectors[j / 64], lane), j % 64) & hn::Set(kD, 1));
+    }
+    for (size_t i = 0; i < words; ++i) {
+      const uint64_t* entry = columns.words().data() + i;
+      std::array<V, 4> sums = {hn::Zero(kD), hn::Zero(kD), hn::Zero(kD), hn::Zero(kD)};
+      for (size_t j = 0; j < columns.rows();) {
+        for (V& sum : sums) {
+          sum = sum ^ (chosen[j] & hn::Set(kD, entry[j * words]));
+          ++j;
+        }
+      }
+      Store(sums[0] ^ sums[1] ^ sums[2] ^ sums[3], out[i], lane);
+    }
+  }
+}
 
 // The bits of `word` where the public `kept` is set, moved together.
 HWY_INLINE uint64_t Gather(uint64_t word, uint64_t kept) {
