@@ -13,3 +13,11 @@ target_link_libraries(signature_bench PRIVATE dm_signature benchmark::benchmark)
 
 add_executable(shared_bench shared_bench.cc)
 target_link_libraries(shared_bench PRIVATE dm_bench dm_shared dm_wire)
+
+# What scripts/bench runs.
+add_custom_target(benchmarks)
+add_dependencies(benchmarks darkmatter darkmatter-dealer darkmatter-server oprf_bench shared_bench
+                 signature_bench)
+if(TARGET dm_python)
+  add_dependencies(benchmarks dm_python)
+endif()
