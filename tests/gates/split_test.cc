@@ -180,8 +180,8 @@ TEST_F(Split, TranscriptsStayTheSame) {
             nlohmann::json::parse(std::ifstream("tests/data/split-transcripts.json")).dump(1));
 }
 
-// The first server is the last to speak in each round, so a change to what it passes on stands for
-// a client that got past it.
+// The first server checks x̂ before it passes it on, so a change to what it passes on stands for a
+// client that got past it.
 TEST_F(Split, EveryServerRefusesACheatingClient) {
   for (const Suite suite : {Suite::kDm256, Suite::kHybrid}) {
     const KeyShares keys = Keys(suite, 3);

@@ -336,7 +336,7 @@ class ReplicatedView : public View {
 };
 
 TEST_F(ReplicatedView, OfEachServerNeedsTheSharingOfZeroOverZ2) {
-  // Server 1 lacks K_0, which only server 2's share z_2 gives away, and only for a private input.
+  // Server 1 lacks K_0. It sees z_2, which depends on K_0 only if the input is private.
   ExpectHiddenOnlyWith(Protocol(1, false), {0, 1, 2, 3}, {{2, 0}, kProductMask});
   ExpectHiddenOnlyWith(Protocol(1, true), {0, 1, 2, 3}, {kProductMask});
   for (const bool public_input : {false, true}) {
