@@ -76,6 +76,7 @@ StatusOr<std::unique_ptr<Listener>> Listener::Create(const Path& party_folder,
         listener->address_.ToString());
   }
   DM_TRY(listener->LoadTls());
+  listener->credentials_ = ServerCredentials(config.tls, listener->files_);
   return listener;
 }
 
@@ -95,7 +96,7 @@ StatusOr<std::unique_ptr<grpc::Server>> Listener::Start(const std::vector<grpc::
   DM_TRY(TryToBind(address_));
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address_.ToString(), ServerCredentials(config_.tls, files_));
+  builder.AddListeningPort(address_.ToString(), credentials_);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // or two daemons would share a port
   SetLimits(builder, config_.limits);
   for (grpc::Service* service : services) builder.RegisterService(service);

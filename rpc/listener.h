@@ -13,6 +13,7 @@
 
 namespace grpc {
 class Server;
+class ServerCredentials;
 class Service;
 }  // namespace grpc
 
@@ -46,6 +47,7 @@ class Listener {
   Address address_;
   DaemonConfig config_;
   Latest<TlsFiles> files_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
 };
 
 }  // namespace darkmatter

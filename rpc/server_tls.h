@@ -12,7 +12,7 @@
 namespace darkmatter {
 
 // Each handshake uses the files as they are then, and connections already made are left alone.
-// `files` must outlive the server.
+// Both `files` and the result must outlive the server, which does not keep hold of either.
 std::shared_ptr<grpc::ServerCredentials> ServerCredentials(TlsMode mode,
                                                            const Latest<TlsFiles>& files);
 
