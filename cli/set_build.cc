@@ -6,9 +6,11 @@
 #include "client/set_items.h"
 #include "core/base/random.h"
 #include "rpc/process.h"
+#include "store/identity.h"
 #include "store/keys.h"
 #include "store/set_folder.h"
 #include "store/signing_key.h"
+#include "store/whole_key.h"
 
 namespace darkmatter {
 namespace {
@@ -35,10 +37,17 @@ StatusOr<KeyAccess> OpenKey(const Home& home, std::string_view reference) {
                      FormatQuota(stored->tweak_quota)));
   }
   KeyAccess access;
-  if (stored->key) {
-    access.evaluator = LocalEvaluator(stored->name, stored->key, CoreCount());
+  DM_ASSIGN(const Identity identity, LoadIdentity(home.server()));
+  if (home.PresentServers().size() >= identity.topology.servers) {
+    DM_ASSIGN(std::shared_ptr<const WholeKey> key, LoadWholeKey(home, reference));
+    access.evaluator = LocalEvaluator(std::move(key), CoreCount());
   } else {
-    DM_ASSIGN(access.client, Client::Create(home.client()));
+    StatusOr<std::unique_ptr<Client>> client = Client::Create(home.client());
+    if (!client.ok()) {
+      return WithContext("a share of the key is on another host, so this needs a client",
+                         client.status());
+    }
+    access.client = *std::move(client);
     DM_ASSIGN(access.evaluator, access.client->Open(reference));
   }
   return access;

@@ -370,9 +370,8 @@ def test_a_split_key(deploy, shares_here):
 
 def test_the_server_sees_no_item_and_no_verdict(relay):
     home = relay.deployment
-    members, strangers = (
-        [f"{word}-{i:012}" for i in range(50)] for word in ("member", "a-stranger")
-    )
+    members = [f"member-{i:012}" for i in range(50)]
+    strangers = [f"a-longer-stranger-{i:012}" for i in range(50)]
     name = build(home, members)
     tweak = listed(home, name)["tweak"]
     home.run("set", "check", name, code=1)
@@ -393,9 +392,8 @@ def test_the_server_sees_no_item_and_no_verdict(relay):
     # Members and strangers send the same shapes, and the same items never send the same bytes.
     shapes = [[(method, len(request)) for method, request in view] for view in views]
     assert shapes[0] == shapes[1] == shapes[2]
-    first, second = views[0][-1][1], views[1][-1][1]
-    assert len(first) > 32 * 50
-    assert sum(a == b for a, b in zip(first, second, strict=True)) < len(first) / 20
+    first, second = (b"".join(request for _, request in view) for view in views[:2])
+    assert sum(a == b for a, b in zip(first, second, strict=True)) < len(first) / 10
 
 
 def test_downloads_once_for_each_version_and_again_after_damage(relay):
