@@ -46,7 +46,8 @@ Status Renew(const Home& home, const RenewOptions& options) {
   if (!renewed.empty()) {
     DM_TRY(Print(
         "Renewed until {:%Y-%m-%d}: {}.\n"
-        "A running daemon takes its new certificate on SIGHUP, and a client when it next starts.\n",
+        "A running daemon takes its new certificate on SIGHUP, and a client when it next starts.\n"
+        "Carry ca.pem and cert.pem to any copy of a folder that is in this home.\n",
         fmt::gmtime(std::chrono::system_clock::to_time_t(end)), fmt::join(renewed, ", ")));
   }
   DM_TRY(courier.PrintPending());

@@ -249,12 +249,11 @@ Status Report(const Home& home, const Plan& plan) {
   add(home.admin(), "the certificate authority, which adds and revokes clients");
   return Print(
       "Made a home in {}:\n{}\n"
-      "Back up {}{} now: without it no output can be computed again, and no\n"
+      "Back up {} now: without it no output can be computed again, and no\n"
       "password record checked. Back up admin/ too, and keep both secret.\n{}\n"
       "Start the service with:\n"
       "  darkmatter --home {} up\n",
-      Shown(home.root), folders, Shown(KeysPath(home.server())),
-      is_split ? " and each other server's keys/" : "",
+      Shown(home.root), folders, is_split ? "each server's keys/" : Shown(KeysPath(home.server())),
       is_split
           ? "\nThis host has seen every share. For a key that no host ever held whole, move each\n"
             "server's folder to its own host, and run `darkmatter key share` there.\n"

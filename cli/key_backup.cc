@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/password_input.h"
 #include "cli/text_decoder.h"
+#include "core/text/normalize.h"
 #include "store/key_import.h"
 
 namespace darkmatter {
@@ -33,7 +34,8 @@ StatusOr<SecretBytes> ReadPassphrase(const std::optional<std::string>& file, boo
   const int fd = file ? opened.get() : STDIN_FILENO;
   StatusOr<SecretBytes> passphrase = ReadPassword({.fd = fd, .is_new = is_new});
   DM_TRY(WithContext("cannot read the passphrase", passphrase.status()));
-  return passphrase;
+  // The same text must open the backup, however another keyboard composes it.
+  return IsUtf8(*passphrase) ? Normalizer()(*passphrase) : passphrase;
 }
 
 Status Export(const Home& home, const ExportOptions& options) {

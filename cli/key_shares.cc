@@ -31,25 +31,19 @@ StatusOr<HomeKeys> OpenOwnServer(const Home& home, const std::string& name) {
   return keys;
 }
 
-// The version that was made from this server's seed, or null.
-const KeyVersion* VersionWith(const KeyEditor& editor, size_t index,
-                              const Fingerprint& fingerprint) {
-  for (const KeyFile& file : editor.files()) {
-    for (const KeyVersion& version : file.versions) {
-      if (version.share->fingerprints().at(index - 1) == fingerprint) return &version;
-    }
-  }
-  return nullptr;
+bool IsUsed(const KeyEditor& editor, const Seed& seed) {
+  return std::ranges::any_of(editor.files(), [&](const KeyFile& file) {
+    return std::ranges::any_of(
+        file.versions, [&](const KeyVersion& version) { return SecretsEqual(version.seed, seed); });
+  });
 }
 
 // The one that is waiting, so that repeating `key share` prints the same fingerprint, or a new one.
 StatusOr<PendingShare> DrawShare(const KeyEditor& editor, const Options& options) {
   const Identity& server = editor.identity();
   DM_ASSIGN(std::optional<PendingShare> share, LoadPendingShare(editor.folder(), options.name));
-  if (share && VersionWith(editor, server.index(),
-                           split::Fingerprint(share->terms.suite, share->seed)) != nullptr) {
-    share.reset();  // `key join` used it, and was stopped before it could remove it.
-  }
+  // `key join` may have been stopped before it could remove the one that it used.
+  if (share && IsUsed(editor, share->seed)) share.reset();
   if (const KeyFile* file = editor.Find(options.name)) {
     const TermFlags& flags = options.terms;
     if (flags.suite || flags.clients || flags.client_quota || flags.tweak_quota) {
@@ -169,15 +163,6 @@ Status Join(const Home& home, const Options& options) {
   DM_ASSIGN(const std::optional<Seed> next_seed, ReadNextSeed(editor.identity(), options));
   DM_ASSIGN(const KeyVersion version,
             KeyVersion::Create(share->terms, share->seed, next_seed, fingerprints));
-  for (size_t index = 1; index <= fingerprints.size(); ++index) {
-    const KeyVersion* earlier = VersionWith(editor, index, fingerprints[index - 1]);
-    if (earlier == nullptr || earlier->id() == version.id()) continue;
-    return BadInput(
-        "the fingerprint of server {} is that of the earlier version {}; each needs a new `key "
-        "share` at every server",
-        index, ToHex(earlier->id()));
-  }
-
   DM_TRY(editor.Add(options.name, share->terms, version));
   if (!options.stage) DM_TRY(keys.Activate(version.id()));
   std::error_code ignored;  // DrawShare knows a used one.

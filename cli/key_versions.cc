@@ -45,11 +45,18 @@ Status New(const Home& home, const KeyOptions& options) {
   DM_ASSIGN(HomeKeys keys, HomeKeys::Open(home));
   DM_ASSIGN(const KeyTerms terms, options.terms.ForNewKey(keys.topology()));
   // One with no active version was left by an interrupted `key new`, which this completes.
-  if (const StatusOr<KeyFile> file = keys.Find(options.name); file.ok() && file->Active()) {
+  const StatusOr<KeyFile> file = keys.Find(options.name);
+  if (file.ok() && file->Active() != nullptr) {
     return BadInput(
         "the key {} already exists, and a key is never overwritten; choose another name, or add a "
         "version with `darkmatter key rotate {}`",
         Quoted(options.name), options.name);
+  }
+  if (file.ok() && file->terms != terms) {
+    return BadInput(
+        "the key {} exists with other terms and no active version; choose another name, or see "
+        "`darkmatter key list` and `key activate`",
+        Quoted(options.name));
   }
   DM_TRY(MakeVersion(home, keys, terms, options));
   WarnOfWeakness(terms, keys.topology());

@@ -73,6 +73,13 @@ StatusOr<KeyVersion> HomeKeys::Stage(std::string_view name, const KeyTerms& term
     DM_ASSIGN(parts.emplace_back(),
               KeyVersion::Create(terms, seeds[index - 1], next_seed, fingerprints));
   }
+  // A staged one may be from an attempt that was interrupted, and is completed.
+  const KeyId& id = parts.front().id();
+  const KeyFile* holder = editors_.front().Find(id);
+  if (holder != nullptr && holder->name == name && holder->Find(id)->state != KeyState::kStaged) {
+    return BadInput("that seed is the one of {}@{}; a new version needs a new seed", name,
+                    ToHex(id));
+  }
   for (size_t i = 0; i < servers; ++i) DM_TRY(editors_[i].Add(name, terms, parts[i]));
   return parts.front();
 }

@@ -32,8 +32,8 @@ class HomeKeys {
   StatusOr<KeyFile> Find(const KeyId& id) const;
 
   // Stages a version at every server, from one seed for each or, if there are none, at random, and
-  // returns the first server's part. BadInput if a server's folder is elsewhere, or as for
-  // KeyEditor::Add.
+  // returns the first server's part. BadInput if a server's folder is elsewhere, if the seeds have
+  // been in use, or as for KeyEditor::Add.
   StatusOr<KeyVersion> Stage(std::string_view name, const KeyTerms& terms,
                              std::vector<Seed> seeds = {});
 

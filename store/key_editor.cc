@@ -43,11 +43,13 @@ Status KeyEditor::Add(std::string_view name, const KeyTerms& terms, KeyVersion v
     file.versions.push_back(std::move(version));
   }
   DM_TRY(file.RequireHolder(identity_));
-  return Save(file);
+  DM_TRY(Save(file));
+  return SaveKeyIndex(folder_, files_);
 }
 
 Status KeyEditor::SetState(const KeyId& id, KeyState state) {
   DM_CHECK(Find(id) != nullptr);
+  DM_TRY(SaveKeyIndex(folder_, files_));  // In case Add was stopped before it listed the version.
   KeyFile file = *Find(id);
   for (KeyVersion& version : file.versions) {
     if (version.id() == id) {
@@ -75,7 +77,7 @@ Status KeyEditor::Save(const KeyFile& file) {
   DM_TRY(RejectCopies(files));
   DM_TRY(SaveKeyFile(folder_, file));
   files_ = std::move(files);
-  return SaveKeyIndex(folder_, files_);
+  return OkStatus();
 }
 
 }  // namespace darkmatter

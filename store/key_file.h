@@ -1,6 +1,7 @@
 // The file keys/NAME.key. It holds every version of one key, so one rename changes them all.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,6 +34,8 @@ struct KeyTerms {
 
   static KeyTerms Read(FieldReader& fields);
   void Write(FieldWriter& fields) const;
+
+  bool operator==(const KeyTerms&) const = default;
 };
 
 struct KeyVersion : KeyMaterial {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/split/key_share.h"
 #include "store/fields.h"
 
 namespace darkmatter {
@@ -57,18 +58,31 @@ Status SaveKeyIndex(const Path& server_folder, std::span<const KeyFile> files,
 
 Status RejectCopies(std::span<const KeyFile> files) {
   std::map<KeyId, std::string_view> names;
+  std::map<Fingerprint, KeyId> seeds;
   for (const KeyFile& file : files) {
     for (const KeyVersion& version : file.versions) {
-      const auto [twin, is_new] = names.emplace(version.id(), file.name);
-      if (is_new) continue;
-      return BadInput("the keys {} and {} have the same id, {}; each key needs a seed of its own",
-                      Quoted(twin->second), Quoted(file.name), ToHex(version.id()));
+      if (const auto [twin, is_new] = names.emplace(version.id(), file.name); !is_new) {
+        return BadInput("the keys {} and {} have the same id, {}; each key needs a seed of its own",
+                        Quoted(twin->second), Quoted(file.name), ToHex(version.id()));
+      }
+      for (size_t i = 0; version.share && i < version.share->servers(); ++i) {
+        const auto [twin, is_new] = seeds.emplace(version.share->fingerprints()[i], version.id());
+        if (is_new) continue;
+        return BadInput(
+            "the seed of server {} in {} is also in {}@{}; each version needs a new seed at every "
+            "server",
+            i + 1, Quoted(file.name), names[twin->second], ToHex(twin->second));
+      }
     }
   }
   return OkStatus();
 }
 
 StatusOr<std::vector<KeyFile>> LoadKeyFiles(const Path& server_folder) {
+  if (!Exists(KeyIndexPath(server_folder))) {
+    return BadInput("{} is missing; restore keys/ from a backup, or with `darkmatter key import`",
+                    Shown(KeyIndexPath(server_folder)));
+  }
   DM_ASSIGN(const KeyIndex index, ParseFile(KeyIndexPath(server_folder), ParseKeyIndex));
   DM_ASSIGN(const Identity server, LoadIdentity(server_folder));
   DM_ASSIGN(const auto names, ListKeyNames(server_folder));

@@ -22,8 +22,9 @@ StatusOr<KeyIndex> ParseKeyIndex(ByteView text);
 Status SaveKeyIndex(const Path& server_folder, std::span<const KeyFile> files,
                     const KeyIndex& also = {});
 
-// BadInput if two versions have one id. A trusted copy of a checked key would give it away, and any
-// copy would double its quotas.
+// BadInput if two versions have a seed in common. A trusted copy of a checked key would give it
+// away, even with its seeds in another order and so another id, and any copy would double its
+// quotas.
 Status RejectCopies(std::span<const KeyFile> files);
 
 // A server's key files, in order of name. BadInput if one is damaged or is another server's, if a

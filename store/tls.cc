@@ -195,7 +195,8 @@ void Extend(X509& certificate, X509& issuer, int nid, const char* value) {
 std::string Sign(X509& certificate, X509& issuer, EVP_PKEY& issuer_key) {
   DM_CHECK(X509_set_issuer_name(&certificate, X509_get_subject_name(&issuer)) == 1);
   Extend(certificate, issuer, NID_subject_key_identifier, "hash");
-  Extend(certificate, issuer, NID_authority_key_identifier, "keyid,issuer");
+  // By key alone: the issuer's serial number changes when it is renewed.
+  Extend(certificate, issuer, NID_authority_key_identifier, "keyid:always");
   DM_CHECK(X509_sign(&certificate, &issuer_key, EVP_sha256()) > 0);
   return ToPem(certificate);
 }

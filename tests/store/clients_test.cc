@@ -12,7 +12,10 @@ namespace {
 class Clients : public testing::Test {
  protected:
   StatusOr<bool> Add(uint64_t serial, const ClientCredential& credential) const {
-    const Grant grant{{.keys = {"k"}}, credential.name(), serial};
+    const Grant grant{{.keys = {"k"}}, credential.name(), serial, false, {credential.serial()}};
+    return Install(grant, &credential);
+  }
+  StatusOr<bool> Install(const Grant& grant, const ClientCredential* credential = nullptr) const {
     return InstallClientEntry(scratch_.path(), ClientEntry::For(kServerParty, grant, credential));
   }
   StatusOr<bool> Revoke(uint64_t serial) const {
@@ -44,6 +47,28 @@ TEST_F(Clients, AddingAndRevokingTakeEffectAtOnce) {
   ASSERT_OK(Add(3, renewed));
   EXPECT_OK(registry_.Authenticate(renewed.BearerToken(kServerParty)));
   EXPECT_TRUE(Fails(registry_.Authenticate(token_), Unauthenticated, "wrong"));
+}
+
+TEST_F(Clients, EachAcceptedTokenHasItsOwnSharedKey) {
+  const ClientCredential renewed("alice.eu", RandomSeed(), 2);
+  const std::string new_token = renewed.BearerToken(kServerParty);
+  ASSERT_OK(Add(1, alice_));
+  ASSERT_OK(Install({{}, "alice.eu", 2, false, {1, 2}}, &renewed));
+  EXPECT_EQ(Must(registry_.Authenticate(token_))->shared_key, alice_.SharedKey(kServerParty));
+  EXPECT_EQ(Must(registry_.Authenticate(new_token))->shared_key, renewed.SharedKey(kServerParty));
+
+  ASSERT_OK(Install({{.all_keys = true}, "alice.eu", 3, false, {2}}));
+  EXPECT_TRUE(Fails(registry_.Authenticate(token_), Unauthenticated, "wrong"));
+  EXPECT_TRUE(Must(registry_.Authenticate(new_token))->all_keys);
+}
+
+TEST_F(Clients, AChangeOfRightsBringsNoSecretBack) {
+  ASSERT_OK(Add(1, alice_));
+  EXPECT_TRUE(Fails(Install({{}, "alice.eu", 3, false, {2}}), BadInput, "lacks the credential"));
+  EXPECT_OK(registry_.Authenticate(token_));
+  ASSERT_OK(Revoke(2));
+  EXPECT_TRUE(Fails(Install({{}, "alice.eu", 3, false, {1}}), BadInput, "lacks the credential"));
+  EXPECT_FALSE(registry_.Authenticate(token_).ok());
 }
 
 TEST_F(Clients, RefusesEveryOtherToken) {

@@ -13,22 +13,25 @@ const std::string kDaemon = "version = 1\nlisten = \"[::]:7600\"\n";
 const std::string kClient = "version = 1\nserver = \"s:1\"\ndealer = \"dns:///d:2\"\n";
 
 TEST(Config, NewFilesSpellOutTheDefaults) {
-  for (const std::string& text : {kDaemon, NewServerConfig("[::]:7600", TlsMode::kServer)}) {
+  ServerConfig placed{{.listen = "[::]:7600", .metrics = "m:1"}};
+  placed.state_dir = "s";
+  for (const std::string& text : {kDaemon, NewServerConfig(placed)}) {
     const ServerConfig config = Must(ParseServerConfig(text));
     EXPECT_EQ(config.listen, "[::]:7600");
     EXPECT_EQ(config.tls, TlsMode::kServer);
     EXPECT_THAT(config.limits, FieldsAre(128, 128, 16384, 4 << 20, 300s));
     EXPECT_EQ(config.redis, std::nullopt);
-    EXPECT_EQ(config.state_dir, "../state/server");
+    EXPECT_EQ(config.metrics, std::nullopt);
+    EXPECT_EQ(config.drain, 10s);
+    EXPECT_THAT(config.peers, ElementsAre());
     EXPECT_EQ(config.max_tweaks, 500000);
   }
-  for (const std::string& text :
-       {kClient, NewClientConfig("s:1", "dns:///d:2", TlsMode::kServer)}) {
+  for (const std::string& text : {kClient, NewClientConfig({"s:1", "dns:///d:2"})}) {
     EXPECT_THAT(Must(ParseClientConfig(text)),
-                FieldsAre("s:1", "dns:///d:2", TlsMode::kServer, 10s, 30s, 0,
+                FieldsAre("s:1", "dns:///d:2", 1, TlsMode::kServer, 10s, 30s, 0,
                           ElementsAre("passwords"), 65536, 3));
   }
-  EXPECT_EQ(Must(ParseDealerConfig(NewDealerConfig("d:2", TlsMode::kMutual))).tls,
+  EXPECT_EQ(Must(ParseDealerConfig(NewDealerConfig({"d:2", TlsMode::kMutual}))).tls,
             TlsMode::kMutual);
 }
 
@@ -37,6 +40,9 @@ TEST(Config, ReadsEverySetting) {
       tls = "off"
       redis = "redis://h:1"
       state_dir = "/s"
+      metrics = "m:1"
+      drain_seconds = 0
+      peers = ["b:2", "dns:///c:3"]
       [limits]
       streams = 1
       lots = 2
@@ -49,15 +55,19 @@ TEST(Config, ReadsEverySetting) {
   EXPECT_EQ(server.state_dir, "/s");
   EXPECT_THAT(server.limits, FieldsAre(1, 2, 3, 65536, 5s));
   EXPECT_EQ(server.max_tweaks, 6);
+  EXPECT_EQ(server.metrics, "m:1");
+  EXPECT_EQ(server.drain, 0s);
+  EXPECT_THAT(server.peers, ElementsAre("b:2", "dns:///c:3"));
 
   const ClientConfig client = Must(ParseClientConfig(kClient + R"(
       tls = "mutual"
+      servers = 8
       timeout_seconds = 1
       retry_seconds = 0
       streams = 3
       password_keys = ["a", "b"]
       argon2 = {memory_kib = 8, passes = 5})"));
-  EXPECT_THAT(client, FieldsAre("s:1", "dns:///d:2", TlsMode::kMutual, 1s, 0s, 3,
+  EXPECT_THAT(client, FieldsAre("s:1", "dns:///d:2", 8, TlsMode::kMutual, 1s, 0s, 3,
                                 ElementsAre("a", "b"), 8, 5));
 }
 
@@ -82,6 +92,12 @@ TEST(Config, ErrorsNameTheKey) {
   }
   EXPECT_TRUE(Fails(ParseClientConfig(kClient + "password_keys = \"a\""), BadInput, "a list"));
   EXPECT_TRUE(Fails(ParseClientConfig(kClient + "password_keys = [1]"), BadInput, "a string"));
+}
+
+TEST(Config, OnlyThreeServersDoWithoutADealer) {
+  EXPECT_EQ(Must(ParseClientConfig(NewClientConfig({.server = "s:1", .servers = 3}))).dealer, "");
+  EXPECT_TRUE(Fails(ParseClientConfig(NewClientConfig({.server = "s:1", .servers = 2})), BadInput,
+                    "`dealer` is missing"));
 }
 
 TEST(Config, NeverShowsTheRedisPassword) {

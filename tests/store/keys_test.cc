@@ -2,40 +2,21 @@
 
 #include <thread>
 
-#include "tests/support/support.h"
+#include "store/key_index.h"
+#include "tests/store/key_fixture.h"
 
 namespace darkmatter {
 namespace {
 
-class Keys : public testing::Test {
- protected:
-  Keys() { EXPECT_OK(CreateKeyFolder(folder())); }
-
-  const Path& folder() const { return scratch_.path(); }
-  Path File(const std::string& name) const { return folder() / "keys" / name; }
-
-  Status Add(const std::string& name, uint8_t seed_byte) const {
-    Seed seed;
-    seed.fill(seed_byte);
-    return AddKey(folder(), {name, Must(Key::Create(Suite::kDm256, seed))}, seed);
-  }
-
-  void Edit(const std::string& name, const std::string& from, const std::string& to) const {
-    std::string text = ByteView(Must(ReadFile(File(name)))).ToString();
-    ASSERT_OK(ReplaceFile(File(name), text.replace(text.find(from), from.size(), to)));
-  }
-
- private:
-  ScratchFolder scratch_;
-};
+using Keys = KeyFixture;
 
 TEST_F(Keys, FindsByNameAndId) {
   ASSERT_OK(Add("b", 1));
   ASSERT_OK(Add("a", 2));
   const KeyRing ring = Must(KeyRing::Load(folder()));
   ASSERT_EQ(ring.keys().size(), 2);
-  const StoredKey* b = &ring.keys()[1];
-  const std::string id = ToHex(b->key->id());
+  const StoredKey* b = &ring.versions()[1];
+  const std::string id = ToHex(b->id());
   EXPECT_EQ(Must(ring.Find("b")), b);
   EXPECT_EQ(Must(ring.Find("b@" + id)), b);
   EXPECT_EQ(Must(ring.Find("@" + id)), b);
@@ -44,9 +25,9 @@ TEST_F(Keys, FindsByNameAndId) {
   EXPECT_TRUE(Fails(ring.Find(""), BadInput, "not a valid name"));
 }
 
-TEST_F(Keys, RefusesASecondNameOrId) {
+TEST_F(Keys, RefusesASeedThatIsInUse) {
   ASSERT_OK(Add("a", 1));
-  EXPECT_TRUE(Fails(Add("a", 2), BadInput, "already exists"));
+  EXPECT_TRUE(Fails(Add("a", 1), BadInput, "needs a new seed"));
   EXPECT_TRUE(Fails(Add("b", 1), BadInput, "same id"));
   EXPECT_FALSE(Exists(File("b.key")));
   copy_file(File("a.key"), File("b.key"));
@@ -62,7 +43,7 @@ TEST_F(Keys, ALostKeyIsAnErrorAndKeepsItsName) {
   rename(File("b.key"), File("a.key"));
   EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, "a.key holds another key"));
   remove(File("index"));
-  EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, "index: No such file"));
+  EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, "index is missing"));
 }
 
 TEST_F(Keys, LoadsAndThenIndexesAKeyThatACrashLeftUnlisted) {
@@ -76,10 +57,10 @@ TEST_F(Keys, LoadsAndThenIndexesAKeyThatACrashLeftUnlisted) {
 
 TEST_F(Keys, DetectsDamageToSeedOrSuite) {
   ASSERT_OK(Add("a", 1));
-  Edit("a.key", "seed = 01", "seed = 03");
+  Replace("a.key", "seed = 01", "seed = 03");
   EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, "a.key: the seed does not give"));
-  Edit("a.key", "seed = 03", "seed = 01");
-  Edit("a.key", "dm256", "dm320");
+  Replace("a.key", "seed = 03", "seed = 01");
+  Replace("a.key", "dm256", "dm320");
   EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, "a.key: the seed does not give"));
 }
 
@@ -96,14 +77,61 @@ TEST_F(Keys, FolderFollowsChangesAndOutlastsDamage) {
   EXPECT_EQ(first->keys().size(), 1);
   EXPECT_EQ(second->keys().size(), 2);
 
-  Edit("a.key", "tweak_quota = none", "tweak_quota = 5/week");
+  Replace("a.key", "tweak_quota = none", "tweak_quota = 5/week");
   EXPECT_EQ(keys->Current(), second);
   EXPECT_EQ(keys->Current(), second);
   ASSERT_EQ(errors.size(), 1);
-  EXPECT_TRUE(Fails(errors[0], BadInput, "a.key: line 8"));
+  EXPECT_TRUE(Fails(errors[0], BadInput, "a.key: line 6"));
 
-  Edit("a.key", "week", "day");
+  Replace("a.key", "week", "day");
   EXPECT_EQ(FormatQuota(Must(keys->Current()->Find("a"))->tweak_quota), "5/day");
+}
+
+TEST_F(Keys, AVersionGoesThroughItsStates) {
+  const KeyId first = Must(Stage("a", 1));
+  EXPECT_TRUE(Fails(Ring().Find("a"), NotFound, "no active version"));
+  ASSERT_OK(Edit().Activate(first));
+  const KeyId second = Must(Stage("a", 2));
+  const auto state = [&](const KeyId& id) { return Must(Ring().Find("@" + ToHex(id)))->state; };
+  EXPECT_EQ(Must(Ring().Find("a"))->id(), first);
+  EXPECT_EQ(state(second), KeyState::kStaged);
+
+  ASSERT_OK(Edit().Activate(second));
+  EXPECT_EQ(Must(Ring().Find("a"))->id(), second);
+  EXPECT_EQ(state(first), KeyState::kOld);
+  EXPECT_TRUE(Fails(Edit().Retire(second), BadInput, "is the active version"));
+
+  ASSERT_OK(Edit().Retire(first));
+  EXPECT_TRUE(Fails(Ring().Find("a@" + ToHex(first)), NotFound, "retire --undo " + ToHex(first)));
+  EXPECT_TRUE(Fails(Edit().Activate(first), BadInput, "is retired"));
+  EXPECT_EQ(Ring().versions().size(), 2);
+  EXPECT_EQ(Ring().keys().size(), 1);
+
+  ASSERT_OK(Edit().Unretire(first));
+  EXPECT_EQ(state(first), KeyState::kOld);
+  Replace("a.key", "state = old", "state = active");
+  EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, "two versions are active"));
+}
+
+TEST_F(Keys, AFileFromBeforeARotationIsNoticed) {
+  ASSERT_OK(Add("a", 1));
+  const SecretBytes before = Must(ReadFile(File("a.key")));
+  const KeyId second = Must(Add("a", 2));
+  ASSERT_OK(ReplaceFile(File("a.key"), before));
+  EXPECT_TRUE(Fails(KeyRing::Load(folder()), BadInput, ToHex(second) + ") is lost"));
+}
+
+TEST_F(Keys, ReadersNeverSeeHalfARotation) {
+  const std::string first = "a@" + ToHex(Must(Add("a", 0)));
+  const std::jthread reader([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const StatusOr<KeyRing> ring = KeyRing::Load(folder());
+      ASSERT_OK(ring);
+      ASSERT_OK(ring->Find("a"));
+      ASSERT_OK(ring->Find(first));
+    }
+  });
+  for (uint8_t i = 1; i < 20; ++i) ASSERT_OK(Add("a", i));
 }
 
 TEST_F(Keys, ConcurrentAddsAllReachTheIndexAndTheFolder) {

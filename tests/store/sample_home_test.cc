@@ -1,16 +1,24 @@
-// tests/data/home holds one file of each format, as version 1 wrote it. They must always open.
+// tests/data/home and home-split hold one file of each format, as version 1 wrote it. They must
+// always open.
+#include "core/split/key_share.h"
 #include "store/admin.h"
+#include "store/bundle.h"
 #include "store/clients.h"
 #include "store/home.h"
+#include "store/key_backup.h"
 #include "store/keys.h"
+#include "store/peer_keys.h"
+#include "store/pending_share.h"
 #include "store/pins.h"
 #include "store/ticket_key.h"
+#include "store/whole_key.h"
 #include "tests/support/support.h"
 
 namespace darkmatter {
 namespace {
 
 const Home kHome{"tests/data/home"};
+const Home kSplitHome{"tests/data/home-split"};
 
 TEST(SampleHome, Configuration) {
   EXPECT_EQ(Must(LoadServerConfig(kHome.server())).state_dir, "tests/data/home/state/server");
@@ -25,16 +33,31 @@ TEST(SampleHome, Keys) {
   EXPECT_EQ(Must(ring.Find("bulk"))->policy, Policy::kTrusted);
   EXPECT_EQ(FormatQuota(Must(ring.Find("passwords"))->tweak_quota), "20,100/hour");
   EXPECT_EQ(Must(ring.Find("tokens"))->key->suite(), Suite::kRistretto255);
-  EXPECT_EQ(Must(LoadPin(kHome.client(), "tokens")).value().mode, rfc9497::Mode::kPoprf);
-  EXPECT_FALSE(Must(LoadPin(kHome.client(), "bulk")));
-  EXPECT_EQ(*Must(LoadTicketKey(kHome.server())), *Must(LoadTicketKey(kHome.dealer())));
+  EXPECT_EQ(ring.versions().size(), 7);
+  EXPECT_EQ(Must(LoadPins(kHome.client(), "tokens")).at(1).mode, rfc9497::Mode::kPoprf);
+  EXPECT_TRUE(Must(LoadPins(kHome.client(), "bulk")).empty());
+}
+
+TEST(SampleHome, TicketKeysInTheMiddleOfARoll) {
+  const auto accepted = Must(LoadTicketKeys(kHome.server()));
+  EXPECT_EQ(*accepted.at(0), *Must(LoadTicketKeys(kHome.dealer())).at(0));
+  EXPECT_EQ(*accepted.at(1), Must(LoadTicketRoll(kHome.admin())).keys.at(0));
+}
+
+TEST(SampleHome, Backup) {
+  const Backup backup = Must(ParseFile(kHome.root / "keys.backup", Backup::Parse));
+  const KeySet keys = Must(backup.Open("correct horse battery staple"));
+  ASSERT_EQ(keys.at(1).size(), 4);
+  for (const KeyFile& file : keys.at(1)) {
+    EXPECT_EQ(FormatKeyFile(file), Must(ReadFile(KeyPath(kHome.server(), file.name))));
+  }
 }
 
 TEST(SampleHome, Clients) {
   const ClientCredential credential = Must(ClientCredential::Load(kHome.client()));
   for (const std::string_view party : {kServerParty, kDealerParty}) {
     const auto entry =
-        Must(ClientRegistry(kHome.daemon(party)).Authenticate(credential.BearerToken(party)));
+        Must(ClientRegistry(kHome.folder(party)).Authenticate(credential.BearerToken(party)));
     EXPECT_EQ(entry->shared_key, credential.SharedKey(party));
     EXPECT_EQ(entry->is_operator, party == kServerParty);
   }
@@ -44,8 +67,9 @@ TEST(SampleHome, Clients) {
 TEST(SampleHome, Bundle) {
   const Bundle bundle =
       Must(ParseFile(kHome.root / "bundles/webapp.1.server-1.bundle", ParseBundle));
-  EXPECT_THAT(bundle.entry.keys, testing::ElementsAre("passwords", "tokens"));
-  EXPECT_EQ(FormatQuota(bundle.entry.quota), "10,1000/day");
+  const auto& entry = std::get<ClientEntry>(bundle.change);
+  EXPECT_THAT(entry.keys, testing::ElementsAre("passwords", "tokens"));
+  EXPECT_EQ(FormatQuota(entry.quota), "10,1000/day");
 
   const ScratchFolder scratch;
   copy(kHome.dealer() / "identity", scratch.path());
@@ -53,6 +77,45 @@ TEST(SampleHome, Bundle) {
   remove(scratch.path() / "identity");
   copy(kHome.server() / "identity", scratch.path());
   EXPECT_TRUE(Must(ApplyBundle(scratch.path(), bundle)));
+}
+
+TEST(SampleHome, OtherBundles) {
+  const auto change = [](const char* name) {
+    return Must(ParseFile(kHome.root / "bundles" / name, ParseBundle)).change;
+  };
+  EXPECT_TRUE(std::get<TicketChange>(change("ticket-key-2.server-1.bundle")).keep_old);
+  EXPECT_EQ(std::get<ClientCredential>(change("webapp.2.client.bundle")).serial(), 2);
+  EXPECT_OK(CertificateExpiry(std::get<Renewal>(change("cert.server-1.bundle")).certificate));
+}
+
+TEST(SampleSplitHome, Servers) {
+  EXPECT_EQ(Must(LoadClientConfig(kSplitHome.client())).servers, 3);
+  EXPECT_EQ(Must(LoadDeployment(kSplitHome.admin())).topology, (Topology{3, false}));
+  EXPECT_THAT(Must(LoadServerConfig(kSplitHome.server())).peers,
+              testing::ElementsAre("127.0.0.1:7601", "127.0.0.1:7602"));
+  EXPECT_EQ(Must(LoadServerConfig(kSplitHome.server(3))).state_dir,
+            kSplitHome.root / "state/server-3");
+  for (size_t index = 1; index <= 3; ++index) {
+    const Path folder = kSplitHome.server(index);
+    const size_t next = index % 3 + 1;
+    EXPECT_EQ(Must(LoadIdentity(folder)).index(), index);
+    EXPECT_EQ(*Must(LoadPeerKeys(folder)).at(next),
+              *Must(LoadPeerKeys(kSplitHome.server(next))).at(index));
+    const auto share = Must(KeyRing::Load(folder)).keys().at(0).share;
+    EXPECT_EQ(share->index() + 1, index);
+    EXPECT_TRUE(share->replicated());
+  }
+  EXPECT_EQ(Must(LoadPendingShare(kSplitHome.server(2), "k")).value().terms.suite, Suite::kHybrid);
+}
+
+// The key has the three seeds of the last vector in suites.json.
+TEST(SampleSplitHome, WholeKey) {
+  const std::string input = FromHex("616263");
+  const std::vector<ByteView> inputs = {input};
+  const std::vector<std::string> tweaks = {FromHex("00ff")};
+  const auto key = Must(LoadWholeKey(kSplitHome, "k"));
+  EXPECT_EQ(ToHex(Must(key->Evaluate({.tweaks = tweaks, .inputs = inputs}))[0]),
+            "d2e3123738624f83fe2257be45175ffde4e61de075f0db29ca91b43715776ef6");
 }
 
 }  // namespace

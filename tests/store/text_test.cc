@@ -93,6 +93,23 @@ TEST(Fields, ErrorsNameTheLineAndRepeatNothing) {
   }
 }
 
+TEST(Fields, AGroupSeesOnlyItsOwn) {
+  std::vector<uint64_t> read;
+  const auto read_groups = [&](const std::string& body) {
+    const std::string text = "format = darkmatter-sample/1\n" + body;
+    FieldReader fields(text, "sample");
+    fields.ReadGroups("a", [&] {
+      read.push_back(fields.ReadNumber("a"));
+      read.push_back(fields.Has("b") ? fields.ReadNumber("b") : 0);
+    });
+    return fields.Finish();
+  };
+  ASSERT_OK(read_groups("a = 1\na = 2\nb = 3\na = 4\nb = 5\n"));
+  EXPECT_THAT(read, testing::ElementsAre(1, 0, 2, 3, 4, 5));
+  EXPECT_TRUE(Fails(read_groups("b = 1\na = 2\n"), BadInput, "line 2: unknown field"));
+  EXPECT_TRUE(Fails(read_groups("a = 1\nb = 2\nb = 3\n"), BadInput, "line 4: `b` is given twice"));
+}
+
 TEST(Fields, CheckCoversEveryByteOfEveryField) {
   FieldWriter writer("sample", "c");
   writer.AddBytes("secret", "\x12\x34");

@@ -40,6 +40,50 @@ TEST_F(Tls, NamesTheFileThatIsWrong) {
       Fails(SaveAndLoad({stranger.ca, certificate, key}), BadInput, "cert.pem is not valid"));
 }
 
+TEST_F(Tls, OldAndRenewedFilesMatchInEveryCombination) {
+  const ScratchFolder admin;
+  ASSERT_OK(authority_.Save(admin.path()));
+  ASSERT_OK(SaveAndLoad(good_));
+  Authority authority = Must(Authority::Load(admin.path()));
+  ASSERT_OK(authority.RenewItself(admin.path()));
+  const Renewal renewal = Must(authority.Renew(scratch_.path() / "cert.pem", 30));
+  ASSERT_NE(renewal.ca, good_.ca);
+  EXPECT_OK(SaveAndLoad({renewal.ca, good_.certificate, good_.key}));
+  EXPECT_OK(SaveAndLoad({good_.ca, renewal.certificate, good_.key}));
+
+  EXPECT_TRUE(Must(InstallRenewal(scratch_.path(), renewal)));
+  EXPECT_FALSE(Must(InstallRenewal(scratch_.path(), renewal)));
+  const auto left = Must(LoadCertificateExpiry(scratch_.path())) - std::chrono::system_clock::now();
+  EXPECT_EQ(std::chrono::round<std::chrono::days>(left).count(), 30);
+}
+
+TEST_F(Tls, AnExpiredCertificateCanBeRenewed) {
+  const Path own = scratch_.path() / "cert.pem";
+  ASSERT_OK(SaveAndLoad(good_));
+  const Renewal expired = Must(authority_.Renew(own, -1));
+  EXPECT_TRUE(Fails(InstallRenewal(scratch_.path(), expired), BadInput, "expired"));
+  EXPECT_TRUE(
+      Fails(SaveAndLoad({good_.ca, expired.certificate, good_.key}), BadInput, "cert renew"));
+  EXPECT_LT(Must(LoadCertificateExpiry(scratch_.path())), std::chrono::system_clock::now());
+  ASSERT_OK(InstallRenewal(scratch_.path(), Must(authority_.Renew(own, 1))));
+  EXPECT_OK(LoadTlsFiles(scratch_.path()));
+}
+
+TEST_F(Tls, RefusesARenewalThatIsNotItsOwn) {
+  ASSERT_OK(SaveAndLoad(good_));
+  const Authority stranger = Authority::Generate();
+  for (const auto& [files, message] :
+       {std::pair(stranger.IssueToClient("alice"), "another authority"),
+        std::pair(authority_.IssueToClient("bob"), "another holder"),
+        std::pair(authority_.IssueToClient("alice"), "is not the key")}) {
+    EXPECT_TRUE(
+        Fails(InstallRenewal(scratch_.path(), {files.ca, files.certificate}), BadInput, message));
+  }
+  EXPECT_EQ(Must(LoadTlsFiles(scratch_.path())).certificate, good_.certificate);
+  EXPECT_TRUE(
+      Fails(stranger.Renew(scratch_.path() / "cert.pem", 1), BadInput, "not a certificate from"));
+}
+
 TEST_F(Tls, DetectsDamageToThePrivateScalar) {
   TlsFiles files = good_;
   // The scalar is bytes 36 to 67 of the PKCS #8 encoding, so base64 digits 48 to 90.
