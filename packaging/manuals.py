@@ -148,7 +148,8 @@ def bash(root: Command) -> Iterator[str]:
         children = " ".join(child.words[-1] for child in command.children)
         options = " ".join(name for option in command.options for name in option.names)
         valued = " ".join(valued_options(command))
-        yield f"    '{command.name}') commands='{children}' options='{options}' valued='{valued}' ;;"
+        yield f"    '{command.name}')"
+        yield f"      commands='{children}' options='{options}' valued='{valued}' ;;"
     yield f"""  esac
   [[ " $valued " == *" $3 "* ]] && return
   [[ $2 == -* ]] && commands=$options

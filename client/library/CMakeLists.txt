@@ -1,6 +1,6 @@
 # The C interface, which both libdarkmatter and the Python extension are made of.
 add_library(dm_c OBJECT boundary.cc client.cc forkable_client.cc signatures.cc)
-target_link_libraries(dm_c PRIVATE dm_client dm_text gRPC::grpc)
+target_link_libraries(dm_c PRIVATE dm_client dm_signature dm_text gRPC::grpc)
 
 # Links the C interface into a shared object that exports only what `map` lists. It is never
 # unloaded, since gRPC's threads may outlive the last client.
@@ -16,3 +16,6 @@ target_sources(dm_library PUBLIC FILE_SET HEADERS FILES darkmatter.h darkmatter.
 set_target_properties(dm_library PROPERTIES
   OUTPUT_NAME darkmatter EXPORT_NAME darkmatter SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(NOT DARKMATTER_SANITIZE) # Clang leaves its sanitizers' symbols for the program to bring.
+  target_link_options(dm_library PRIVATE LINKER:--no-undefined)
+endif()

@@ -66,7 +66,9 @@ class Client:
         """NAME@ID for the version that `key` now means, for a job of many calls to keep to."""
         return _native.resolve_key(self._handle, key).decode()
 
-    def evaluate(self, data: str | bytes, *, key: str = "default", tweak: str | bytes = "") -> bytes:
+    def evaluate(
+        self, data: str | bytes, *, key: str = "default", tweak: str | bytes = ""
+    ) -> bytes:
         """The function's output. The server sees the tweak, and not the data."""
         return _native.evaluate(self._handle, key, tweak, (data,))[0]
 

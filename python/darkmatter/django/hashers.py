@@ -66,7 +66,7 @@ class DarkmatterPasswordHasher(BasePasswordHasher):
     def must_update(self, encoded: str) -> bool:
         return configured_hasher().needs_rehash(from_column(encoded))
 
-    def safe_summary(self, encoded: str) -> dict[str, Any]:
+    def safe_summary(self, encoded: str) -> dict[Any, Any]:
         return {"algorithm": self.algorithm}
 
     def harden_runtime(self, password: str, encoded: str) -> None:

@@ -43,7 +43,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, database: str, home: str | None, **options: Any) -> None:
         if "darkmatter" not in get_hashers_by_algorithm():
-            raise CommandError("add DarkmatterPasswordHasher to PASSWORD_HASHERS first", returncode=2)
+            raise CommandError(
+                "add DarkmatterPasswordHasher to PASSWORD_HASHERS first", returncode=2
+            )
         applied = MigrationRecorder(connections[database]).applied_migrations()
         if ("darkmatter", "0001_widen_password") not in applied:
             raise CommandError("the password column is too narrow; run migrate first", returncode=2)
