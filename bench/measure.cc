@@ -3,18 +3,7 @@
 #include <ctime>
 #include <utility>
 
-#include "core/base/random.h"
-#include "core/primitives/prg.h"
-
 namespace darkmatter::bench {
-
-OwnedInputs FreshInputs(size_t count) {
-  constexpr size_t kSize = 24;
-  OwnedInputs fresh = {SecretBytes(count * kSize), std::vector<ByteView>(count)};
-  Expand(RandomSeed(), 0, 0, fresh.bytes);
-  for (size_t i = 0; i < count; ++i) fresh.inputs[i] = {&fresh.bytes[i * kSize], kSize};
-  return fresh;
-}
 
 void Accounts::EndIteration(benchmark::State& state) {
   state.SetIterationTime(std::exchange(unreported_, 0));

@@ -7,13 +7,9 @@
 #include <map>
 #include <string>
 
-#include "core/oprf/batch.h"
+#include "cli/bench_inputs.h"
 
 namespace darkmatter::bench {
-
-// Random inputs of 24 bytes, the length of a typical identifier. Repeating inputs would keep tables
-// in the cache and flatter the figures.
-OwnedInputs FreshInputs(size_t count);
 
 // Shares this thread's CPU time among named accounts.
 class Accounts {

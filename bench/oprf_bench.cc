@@ -1,4 +1,4 @@
-// The micro-benchmarks of the one-server OPRF and of the DDH OPRF, on one core.
+// The micro-benchmarks of the one-server OPRF and of the DDH OPRF.
 #include "bench/oprf_bench.h"
 
 #include <benchmark/benchmark.h>

@@ -11,6 +11,7 @@
 #include "core/oprf/key.h"
 #include "core/oprf/server_batch.h"
 #include "core/rfc9497/server.h"
+#include "rpc/process.h"
 
 namespace darkmatter::bench {
 namespace {
@@ -158,15 +159,22 @@ void Local(benchmark::State& state, Suite suite, SimdLevel level) {
   accounts.Report(state, count);
 }
 
+using Benchmark = benchmark::internal::Benchmark;
+
 template <typename... Arguments>
-void Register(const std::string& name, const Arguments&... arguments) {
-  benchmark::RegisterBenchmark(name.c_str(), arguments...)->UseManualTime();
+Benchmark* Register(const std::string& name, const Arguments&... arguments) {
+  return benchmark::RegisterBenchmark(name.c_str(), arguments...)->UseManualTime();
 }
 
-void RegisterLot(const LotSpec& spec, SimdLevel level) {
-  Register(fmt::format("oprf/{}/{}/{}/tweaks:{}/inputs:{}", Name(spec.suite), Name(spec.policy),
-                       Name(level), spec.key_masks, spec.evaluations_per_mask),
-           DarkMatter, spec, level);
+Benchmark* RegisterLot(const LotSpec& spec, SimdLevel level) {
+  return Register(
+      fmt::format("oprf/{}/{}/{}/tweaks:{}/inputs:{}", Name(spec.suite), Name(spec.policy),
+                  Name(level), spec.key_masks, spec.evaluations_per_mask),
+      DarkMatter, spec, level);
+}
+
+Benchmark* RegisterDdh(size_t count) {
+  return Register(fmt::format("ddh/inputs:{}", count), Ddh, count);
 }
 
 }  // namespace
@@ -175,8 +183,15 @@ void RegisterProtocols() {
   const SimdLevel best = ActiveSimdLevel();
   for (uint32_t count = 1; count <= LotSpec::kMaxEvaluations; count *= 4) {
     RegisterLot({Suite::kDm256, Policy::kTrusted, 1, count}, best);
-    RegisterLot({Suite::kDm256, Policy::kChecked, 1, count}, best);
-    Register(fmt::format("ddh/inputs:{}", count), Ddh, size_t{count});
+    for (Benchmark* slow :
+         {RegisterLot({Suite::kDm256, Policy::kChecked, 1, count}, best), RegisterDdh(count)}) {
+      if (count > 4096) slow->Repetitions(1);  // one batch takes seconds
+    }
+  }
+  for (Benchmark* threaded :
+       {RegisterLot({Suite::kDm256, Policy::kTrusted, 1, 4096}, best),
+        RegisterLot({Suite::kDm256, Policy::kChecked, 1, 16}, best), RegisterDdh(64)}) {
+    threaded->Threads(static_cast<int>(CoreCount()));
   }
   RegisterLot({Suite::kDm256, Policy::kTrusted, 4096, 1}, best);
   RegisterLot({Suite::kDm256Circulant, Policy::kTrusted, 1, 4096}, best);

@@ -1,0 +1,1 @@
+"""Measures darkmatter and writes docs/performance.md. scripts/bench runs it."""

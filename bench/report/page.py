@@ -1,0 +1,54 @@
+"""Puts the sections together as performance.md."""
+
+import textwrap
+from pathlib import Path
+
+from .markdown import number, table
+from .section import Json, Target
+from .sections import SECTIONS
+
+INTRODUCTION = """The opponent throughout is the DDH OPRF: RFC 9497's ristretto255-SHA512 in mode 0,
+on libsodium, measured in the same run. Every measurement uses fresh inputs and fresh randomness.
+`scripts/bench` writes this page and every figure in it; [the last section](#machine-and-commands)
+gives the machine."""
+
+
+def target_row(target: Target) -> list[str]:
+    return [
+        target.what,
+        f"{'≤' if target.at_most else '≥'} {target.goal:,g} {target.unit}",
+        f"{number(target.measured)} {target.unit}",
+        "yes" if target.met else "**no**",
+    ]
+
+
+def _wrapped(block: str) -> str:
+    if block.startswith(("|", "#", "!", "<", "    ")):
+        return block
+    return textwrap.fill(
+        " ".join(block.split()), 120, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def write(results: dict[str, Json], folder: Path) -> list[Target]:
+    """Writes the page and its plots, and gives the targets. `results` is by section."""
+    targets: list[Target] = []
+    body: list[str] = []
+    for section in SECTIONS:
+        body.append(f"## {section.title}")
+        if section.name in results:
+            targets += section.targets(results[section.name])
+            body += section.render(results[section.name], folder / "plots")
+        else:
+            body.append("Not measured in this run.")
+    blocks = [
+        "<!-- Written by scripts/bench, from bench/report. Do not edit. -->",
+        "# Performance",
+        INTRODUCTION,
+        "## Targets",
+        "A speed is a multiple of DDH's, and is for `dm256` with trusted clients, unless it says.",
+        table(["Measure", "Target", "Measured", "Met"], map(target_row, targets)),
+        *body,
+    ]
+    (folder / "performance.md").write_text("\n\n".join(map(_wrapped, blocks)) + "\n")
+    return targets

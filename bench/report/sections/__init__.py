@@ -1,0 +1,34 @@
+"""The report's sections, in order. To add one, write a module with a SECTION and list it here."""
+
+from . import (
+    batches,
+    gates,
+    jobs,
+    latency,
+    machine,
+    password_wrap,
+    python,
+    sets,
+    signatures,
+    split,
+    traffic,
+    weak_prf,
+)
+
+SECTIONS = [
+    module.SECTION
+    for module in (
+        jobs,
+        latency,
+        traffic,
+        batches,
+        weak_prf,
+        split,
+        gates,
+        password_wrap,
+        sets,
+        python,
+        signatures,
+        machine,
+    )
+]
