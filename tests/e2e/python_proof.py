@@ -4,6 +4,7 @@ An AES state is an array [evaluation, byte, bit]. Everything between S-boxes is 
 code runs on a state of bits and on the state of their tags.
 """
 
+import functools
 import hashlib
 
 import numpy as np
@@ -71,6 +72,7 @@ def _mix_columns(state):
     return (_double(a ^ b) ^ b ^ c ^ d).reshape(state.shape)
 
 
+@functools.cache
 def _round_keys(key):
     words, constant = list(to_bits(key, 8).reshape(4, 4, 8)), _byte(1)
     for i in range(4, 44):

@@ -1,5 +1,6 @@
 """The dark matter suites of docs/suites.md."""
 
+import functools
 import hashlib
 import hmac
 import itertools
@@ -27,6 +28,7 @@ def tagged_hash(suite, label, message):
     return hashlib.sha256(2 * hashlib.sha256(tag(suite, label)).digest() + message).digest()
 
 
+@functools.cache
 class Function:
     """The public parts of a key, which follow from its suite and id."""
 
@@ -60,11 +62,12 @@ class Function:
     def multiply(self, factor, rows):
         """factor·row for each row. The map is linear, so rows of tags give the product's tags."""
         shifted = int.from_bytes(from_bits(factor), "little")
-        product = np.zeros_like(rows)
-        for column in rows.T:
-            product ^= np.outer(column, to_bits(shifted.to_bytes(self.n // 8, "little"), self.n))
+        shifts = b""
+        for _ in range(self.n):
+            shifts += shifted.to_bytes(self.n // 8, "little")
             shifted = min(shifted << 1, shifted << 1 ^ self.modulus)
-        return product
+        matrix = to_bits(shifts, self.n)  # row i is factor·X^i
+        return np.array([np.bitwise_xor.reduce(row[:, None] * matrix) for row in rows])
 
     def multiply_groups(self, factors, rows):
         """Splits the rows evenly among the factors."""

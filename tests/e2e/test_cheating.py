@@ -12,7 +12,11 @@ from stubs import common
 from wire import flipped, refused
 
 
-@pytest.fixture(scope="module", params=list(MODULI))
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.full)
+
+
+@pytest.fixture(scope="module", params=["dm256", "hybrid", long("dm320"), long("dm256-circulant")])
 def checked_key(request, service):
     return service.new_key("--suite", request.param)
 
@@ -132,7 +136,7 @@ def lying_batch(session, inputs, lie):
     return batch
 
 
-@pytest.mark.parametrize(("key", "steps"), [("default", 20), ("passwords", 30)])
+@pytest.mark.parametrize(("key", "steps"), [("default", 20), long("passwords", 30)])
 def test_a_false_inverse_in_each_round_of_each_block(client, key, steps):
     for bad_step in range(steps):
 
@@ -176,7 +180,7 @@ def test_each_of_the_two_constraints_is_checked(client, checked_key, zero):
     assert_false_proof(session, batch)
 
 
-@pytest.mark.parametrize("bad", [pytest.param(0, marks=pytest.mark.full), 64])
+@pytest.mark.parametrize("bad", [long(0), 64])
 @pytest.mark.parametrize("part", ["witness", "input"])
 def test_one_bad_evaluation_in_a_large_batch(client, part, bad):
     def lie(step, _, inverses):

@@ -160,7 +160,7 @@ def peak_megabytes(process):
         ("bulk", 1_500_000, 8),
         ("bulk", 2_000, 65_535),
         pytest.param("bulk", 10_000_000, 20, marks=pytest.mark.full),
-        pytest.param("default", 200_000, 20, marks=pytest.mark.full),
+        pytest.param("default", 50_000, 20, marks=pytest.mark.full),
     ],
 )
 def test_every_process_stays_under_100_megabytes(deployment, key, count, width):

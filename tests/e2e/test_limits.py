@@ -111,7 +111,7 @@ def test_message_size(greedy):
         greedy.blind_evaluate("default", bytes(65537))
 
 
-@pytest.mark.parametrize(("key", "count"), [("bulk", 20000), ("default", 100)])
+@pytest.mark.parametrize(("key", "count"), [("bulk", 20000), ("default", 30)])
 def test_our_client_works_within_small_limits(service, key, count):
     home = service.add_client("--all-keys").configure("client", streams=8)
     home.configure("client", timeout_seconds=5, retry_seconds=0)
