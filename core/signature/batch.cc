@@ -37,8 +37,10 @@ void Batch::CommitToParties() const {
   for (size_t party = 0; party < last; ++party) {
     std::copy_n(tapes[party].words, commitments.word_count(), commitments[party].words);
   }
-  (*hash)(Use::kLastCommitment, lanes(),
-          {PartySeed(*this, last), aux, hash->salt(), instance, Index(last)}, commitments[last]);
+  std::vector<Piece> pieces = {PartySeed(*this, last)};
+  for (size_t plane = 0; plane < planes; ++plane) pieces.emplace_back(aux[plane]);
+  pieces.insert(pieces.end(), {hash->salt(), instance, Index(last)});
+  (*hash)(Use::kLastCommitment, lanes(), pieces, commitments[last]);
 }
 
 void Batch::HashPreprocessing() const {
@@ -48,13 +50,12 @@ void Batch::HashPreprocessing() const {
 
 void Batch::HashOnline() const {
   std::vector<Piece> pieces = {input};
-  for (size_t party = 0; party < parameters().parties; ++party)
-    pieces.emplace_back(messages[party]);
+  for (size_t i = 0; i < planes * parameters().parties; ++i) pieces.emplace_back(messages[i]);
   HashInstance(*this, Use::kOnline, std::move(pieces), online_digest);
 }
 
 Batches::Batches(const LaneHash& hash, const ViewSizes& sizes, size_t batches, size_t workers)
-    : batches_(batches, Batch{.hash = &hash}) {
+    : batches_(batches, Batch{.hash = &hash, .planes = sizes.planes}) {
   struct Field {
     Strings Batch::* strings;
     size_t size;
@@ -68,9 +69,9 @@ Batches::Batches(const LaneHash& hash, const ViewSizes& sizes, size_t batches, s
       {&Batch::hidden, sizeof Batch::kNobody},
       {&Batch::seeds, p.seed_size, 2 * p.parties - 1},
       {&Batch::commitments, p.digest_size(), p.parties},
-      {&Batch::aux, sizes.aux},
+      {&Batch::aux, sizes.aux, sizes.planes},
       {&Batch::input, p.secret_size()},
-      {&Batch::messages, sizes.message, p.parties},
+      {&Batch::messages, sizes.message, sizes.planes * p.parties},
       {&Batch::preprocessing_digest, p.digest_size()},
       {&Batch::online_digest, p.digest_size()},
   }};

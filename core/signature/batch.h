@@ -17,6 +17,8 @@ struct ViewSizes {
   size_t tape;
   size_t aux;
   size_t message;
+  // Aux and a message are this many strings of those sizes: for trits, the ones and the twos.
+  size_t planes = 1;
 };
 
 struct Batch {
@@ -24,6 +26,7 @@ struct Batch {
 
   const Parameters& parameters() const { return hash->parameters(); }
   LaneRange lanes() const { return {0, count}; }
+  Strings message(size_t party) const { return messages[planes * party]; }
 
   // Derives the two seeds below a node of the parties' tree.
   void GrowSeeds(size_t node) const;
@@ -40,6 +43,7 @@ struct Batch {
 
   const LaneHash* hash = nullptr;
   size_t count = 0;
+  size_t planes = 1;
 
   Strings instance;     // its number
   Strings hidden;       // the party whose view is missing, or kNobody
@@ -49,7 +53,7 @@ struct Batch {
   Strings commitments;  // for each party
   Strings aux;          // what corrects the last party's tape
   Strings input;        // the mask of the secret, and later the masked secret
-  Strings messages;     // for each party, all that it broadcasts
+  Strings messages;     // for each party and plane, all that it broadcasts
   Strings preprocessing_digest;
   Strings online_digest;
 };

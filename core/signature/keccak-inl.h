@@ -1,6 +1,7 @@
 // SHAKE (FIPS 202) of one input in each lane. Word x + 5y of a state is the standard's lane (x, y).
 
 using State = std::array<V, 25>;
+using Row = std::array<V, 5>;
 
 // Algorithm 2: the t-th word on a walk from (1, 0) turns by (t + 1)(t + 2)/2.
 constexpr auto kRotations = [] {
@@ -26,11 +27,14 @@ constexpr auto kRoundConstants = [] {
 
 template <int kBits>
 HWY_INLINE V Rotate(V word) {
-  if constexpr (kBits == 0) {
-    return word;
-  } else {
-    return hn::RotateRight<64 - kBits>(word);
+#if HWY_TARGET == HWY_AVX2
+  // It has no rotation, and few units that shift.
+  if constexpr (kBits == 1) return (word + word) | hn::ShiftRight<63>(word);
+  if constexpr (kBits == 8 || kBits == 56) {
+    return ReorderBytes<std::rotl(uint64_t{0x0706050403020100}, kBits)>(word);
   }
+#endif
+  return hn::RotateRight<(64 - kBits) % 64>(word);
 }
 
 // a + (1 + b)·c
@@ -42,43 +46,49 @@ HWY_INLINE V Chi(V a, V b, V c) {
 #endif
 }
 
-// The word that θ, ρ and π bring to (x, y).
+// The word that θ, ρ and π bring to (x, y). `parity` is the sum of the rows of `in`.
 template <size_t kX, size_t kY>
-HWY_INLINE V Moved(const State& in, const std::array<V, 5>& theta) {
+HWY_INLINE V Moved(const State& in, const Row& parity) {
   constexpr size_t kColumn = (kX + 3 * kY) % 5;
-  return Rotate<kRotations[kColumn + 5 * kX]>(in[kColumn + 5 * kX] ^ theta[kColumn]);
+  return Rotate<kRotations[kColumn + 5 * kX]>(hn::Xor3(
+      in[kColumn + 5 * kX], parity[(kColumn + 4) % 5], Rotate<1>(parity[(kColumn + 1) % 5])));
 }
 
+// Adds the row to the next parity while it is still in registers.
 template <size_t kY>
-HWY_INLINE void NextRow(const State& in, const std::array<V, 5>& theta, State& out) {
-  const std::array<V, 5> row = {Moved<0, kY>(in, theta), Moved<1, kY>(in, theta),
-                                Moved<2, kY>(in, theta), Moved<3, kY>(in, theta),
-                                Moved<4, kY>(in, theta)};
-  for (size_t x = 0; x < 5; ++x) out[x + 5 * kY] = Chi(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+HWY_INLINE void NextRow(const State& in, const Row& parity, V constant, State& out, Row& next) {
+  const Row row = {Moved<0, kY>(in, parity), Moved<1, kY>(in, parity), Moved<2, kY>(in, parity),
+                   Moved<3, kY>(in, parity), Moved<4, kY>(in, parity)};
+  for (size_t x = 0; x < 5; ++x) {
+    V& word = out[x + 5 * kY];
+    word = Chi(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
+    if (x + kY == 0) word = word ^ constant;
+    next[x] = kY == 0 ? word : next[x] ^ word;
+  }
 }
 
-HWY_INLINE void Round(const State& in, uint64_t constant, State& out) {
-  std::array<V, 5> parity;
-  std::array<V, 5> theta;
-  for (size_t x = 0; x < 5; ++x) {
-    parity[x] = hn::Xor3(hn::Xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
-  }
-  for (size_t x = 0; x < 5; ++x) theta[x] = parity[(x + 4) % 5] ^ Rotate<1>(parity[(x + 1) % 5]);
-  NextRow<0>(in, theta, out);
-  NextRow<1>(in, theta, out);
-  NextRow<2>(in, theta, out);
-  NextRow<3>(in, theta, out);
-  NextRow<4>(in, theta, out);
-  out[0] = out[0] ^ hn::Set(kD, constant);
+HWY_INLINE void Round(size_t round, const State& in, State& out, Row& parity) {
+  const V constant = hn::Set(kD, kRoundConstants[round]);
+  Row next;
+  NextRow<0>(in, parity, constant, out, next);
+  NextRow<1>(in, parity, constant, out, next);
+  NextRow<2>(in, parity, constant, out, next);
+  NextRow<3>(in, parity, constant, out, next);
+  NextRow<4>(in, parity, constant, out, next);
+  for (size_t x = 0; x < 5; ++x) parity[x] = next[x];
 }
 
 HWY_NOINLINE void Permute(State& state) {
   State even;
   State odd;
-  HWY_UNROLL(25) for (size_t i = 0; i < 25; ++i) even[i] = state[i];
+  Row parity;
+  HWY_UNROLL(25) for (size_t i = 0; i < 25; ++i) {
+    even[i] = state[i];
+    parity[i % 5] = i < 5 ? even[i] : parity[i % 5] ^ even[i];
+  }
   for (size_t round = 0; round < kRoundConstants.size(); round += 2) {
-    Round(even, kRoundConstants[round], odd);
-    Round(odd, kRoundConstants[round + 1], even);
+    Round(round, even, odd, parity);
+    Round(round + 1, odd, even, parity);
   }
   HWY_UNROLL(25) for (size_t i = 0; i < 25; ++i) state[i] = even[i];
 }

@@ -2,6 +2,7 @@
 #include "core/signature/kernels.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/kernels/level.h"
@@ -31,6 +32,15 @@ HWY_INLINE V Up(V value, size_t bits) { return hn::ShiftLeftSame(value, static_c
 HWY_INLINE V Down(V value, size_t bits) {
   return hn::ShiftRightSame(value, static_cast<int>(bits));
 }
+
+#if HWY_TARGET != HWY_SCALAR
+// Each byte of `kOrder` says which byte of the word comes to its place.
+template <uint64_t kOrder>
+HWY_INLINE V ReorderBytes(V word) {
+  alignas(16) static constexpr uint64_t kTwoWords[2] = {kOrder, kOrder + 0x0808080808080808};
+  return hn::TableLookupBytes(word, hn::LoadDup128(kD, kTwoWords));
+}
+#endif
 
 // These have no include guards.
 #include "core/signature/keccak-inl.h"

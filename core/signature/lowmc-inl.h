@@ -9,8 +9,7 @@ HWY_INLINE V SwapBytes(V word) {
 #if HWY_TARGET == HWY_SCALAR
   return hn::Set(kD, __builtin_bswap64(word.raw));
 #else
-  alignas(16) static constexpr uint64_t kOrder[2] = {0x0001020304050607, 0x08090a0b0c0d0e0f};
-  return hn::TableLookupBytes(word, hn::LoadDup128(kD, kOrder));
+  return ReorderBytes<0x0001020304050607>(word);
 #endif
 }
 
@@ -234,7 +233,7 @@ class Picnic3 {
         for (size_t round = 0; round < kRounds; ++round) {
           messages[round] = Broadcast(lefts[round], rights[round], shares, round);
         }
-        WriteGates(messages, batch.messages[party], lane);
+        WriteGates(messages, batch.message(party), lane);
       }
     }
   }
@@ -248,7 +247,7 @@ class Picnic3 {
       shares[party] = SharesOf(batch, party, lane);
       const auto hidden = hn::Eq(Load(*batch.hidden.words, lane), hn::Set(kD, party));
       if (hn::AllFalse(kD, hidden)) continue;
-      const Rounds given = ReadGates(batch.messages[party], lane);
+      const Rounds given = ReadGates(batch.message(party), lane);
       for (size_t round = 0; round < kRounds; ++round) {
         for (size_t i = 0; i < Block::kWords; ++i) {
           V& mask = shares[party].masks[round].words[i];
@@ -273,7 +272,7 @@ class Picnic3 {
       state = EndRound(*statement.cipher, round, state, gates, key);
     }
     for (size_t party = 0; party < kParties; ++party) {
-      WriteGates(shares[party].helpers, batch.messages[party], lane);
+      WriteGates(shares[party].helpers, batch.message(party), lane);
     }
     return state ^ Block::InEveryLane(statement.ciphertext.data());
   }

@@ -71,7 +71,7 @@ class LowMcCircuit final : public Circuit {
                     std::string& out) const override {
     if (hidden != parameters_.last_party()) batch.aux.AppendTo(out, lane);
     batch.input.AppendTo(out, lane);
-    batch.messages[hidden].AppendTo(out, lane);
+    batch.message(hidden).AppendTo(out, lane);
   }
 
   bool ReadOpening(ByteView bytes, const Batch& batch, size_t lane) const override {
@@ -84,7 +84,7 @@ class LowMcCircuit final : public Circuit {
     const size_t hidden = (*batch.hidden.words)[lane];
     return (hidden == parameters_.last_party() || read(batch.aux, GateBits(parameters_))) &&
            read(batch.input, parameters_.secret_bits) &&
-           read(batch.messages[hidden], GateBits(parameters_));
+           read(batch.message(hidden), GateBits(parameters_));
   }
 
  private:

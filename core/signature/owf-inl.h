@@ -22,16 +22,33 @@ void AddColumns(const Bits& columns, const Lanes* vectors, size_t count, Lanes* 
   }
 }
 
-// The bits of `word` where the public `kept` is set, moved together.
-HWY_INLINE uint64_t Gather(uint64_t word, uint64_t kept) {
+using Group = std::array<uint64_t, 5>;
+
+// The bits of each word where the public `kept` is set, moved together.
+HWY_INLINE Group Gather(const Lanes* words, size_t lane, uint64_t kept) {
+  Group group;
 #if HWY_TARGET == HWY_SCALAR || !HWY_ARCH_X86_64
+  for (size_t i = 0; i < group.size(); ++i) group[i] = words[i][lane];
   for (uint64_t gaps = ~kept; gaps != 0; gaps = (gaps & (gaps - 1)) >> 1) {
-    word ^= (word ^ (word >> 1)) & (gaps | -gaps);
+    for (uint64_t& word : group) word ^= (word ^ (word >> 1)) & (gaps | -gaps);
   }
-  return word;
 #else
-  return _pext_u64(word, kept);
+  for (size_t i = 0; i < group.size(); ++i) group[i] = _pext_u64(words[i][lane], kept);
 #endif
+  return group;
+}
+
+// A word of ones and a word of twos, which move together.
+using TritWord = uint64_t __attribute__((vector_size(16)));
+
+// The words a, b and c of trit_packing.h.
+HWY_INLINE std::array<TritWord, 3> Unpack(const Group& group) {
+  const auto [p0, p1, p2, p3, p4] = group;
+  const uint64_t second_row = p0 & p1;
+  const uint64_t third_row = p2 & p3;
+  const uint64_t either = second_row | third_row;
+  return {TritWord{(p0 & ~either) | (p4 & second_row), (p1 & ~either) | third_row},
+          TritWord{p2 ^ (third_row & ~p0), p3 ^ (third_row & ~p1)}, TritWord{p4 & ~either, either}};
 }
 
 uint64_t DrawTrits(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out) {
@@ -51,30 +68,19 @@ uint64_t DrawTrits(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out
 
   const size_t width = out.width();
   const size_t words = out.ones.row_words();
+  uint64_t* const ones = out.ones.words().data();
+  uint64_t* const twos = out.twos.words().data();
   uint64_t short_lanes = 0;
   for (size_t lane = lanes.first; lane < lanes.end; ++lane) {
-    std::array<uint64_t, kMostWords> ones;
-    std::array<uint64_t, kMostWords> twos;
-    ones[0] = twos[0] = 0;
+    TritWord row[kMostWords];
+    row[0] = TritWord{};
     size_t filled = 0;
-    for (size_t group = 0; group < groups; ++group) {
+    for (size_t group = 0; group < groups && filled < width; ++group) {
       const uint64_t keep = kept[group][lane];
       const size_t count = hwy::PopCount(keep);
-      const auto p = [&](size_t i) HWY_ATTR { return Gather(tape[5 * group + i][lane], keep); };
-      const uint64_t p0 = p(0), p1 = p(1), p2 = p(2), p3 = p(3), p4 = p(4);
-      const uint64_t second_row = p0 & p1;
-      const uint64_t third_row = p2 & p3;
-      const uint64_t two = second_row | third_row;
-      const std::array<std::array<uint64_t, 2>, 3> abc = {{
-          {(p0 & ~two) | (p4 & second_row), (p1 & ~two) | third_row},
-          {p2 ^ (third_row & ~p0), p3 ^ (third_row & ~p1)},
-          {p4 & ~two, two},
-      }};
-      for (const auto& [one_bits, two_bits] : abc) {
-        ones[filled / 64] |= one_bits << filled % 64;
-        twos[filled / 64] |= two_bits << filled % 64;
-        ones[filled / 64 + 1] = one_bits >> 1 >> (63 - filled % 64);
-        twos[filled / 64 + 1] = two_bits >> 1 >> (63 - filled % 64);
+      for (const TritWord& trits : Unpack(Gather(tape + 5 * group, lane, keep))) {
+        row[filled / 64] |= trits << filled % 64;
+        row[filled / 64 + 1] = trits >> 1 >> (63 - filled % 64);
         filled += count;
       }
     }
@@ -82,10 +88,11 @@ uint64_t DrawTrits(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out
       short_lanes |= uint64_t{1} << lane;
       continue;
     }
-    ones[words - 1] &= ~uint64_t{0} >> (-width % 64);
-    twos[words - 1] &= ~uint64_t{0} >> (-width % 64);
-    std::copy_n(ones.begin(), words, out.ones.row(lane).begin());
-    std::copy_n(twos.begin(), words, out.twos.row(lane).begin());
+    row[words - 1] &= ~uint64_t{0} >> (-width % 64);
+    for (size_t i = 0; i < words; ++i) {
+      ones[lane * words + i] = row[i][0];
+      twos[lane * words + i] = row[i][1];
+    }
   }
   return short_lanes;
 }

@@ -33,10 +33,7 @@ Bits ColumnsOf(const Z2Matrix& matrix) {
   return matrix * units;
 }
 
-// Trits are hashed as their plane of ones and then their plane of twos, each in whole words.
-size_t PlanesSize(size_t width) { return 2 * 8 * DivideUp(width, 64); }
-
-// Lanes from `first` become the rows of a batch, and back.
+// Lanes become the rows of a batch, and back.
 Bits ToRows(const Lanes* words, LaneRange lanes, size_t width) {
   Bits rows = Bits::Uninitialized(lanes.end - lanes.first, width);
   uint64_t* out = rows.words().data();
@@ -55,13 +52,12 @@ void ToLanes(const Bits& rows, size_t first_row, LaneRange lanes, Lanes* words) 
 }
 
 Trits TritsToRows(Strings planes, LaneRange lanes, size_t width) {
-  return {ToRows(planes.words, lanes, width),
-          ToRows(planes.words + planes.word_count() / 2, lanes, width)};
+  return {ToRows(planes.words, lanes, width), ToRows(planes[1].words, lanes, width)};
 }
 
 void TritsToLanes(const Trits& rows, size_t first_row, LaneRange lanes, Strings planes) {
   ToLanes(rows.ones, first_row, lanes, planes.words);
-  ToLanes(rows.twos, first_row, lanes, planes.words + planes.word_count() / 2);
+  ToLanes(rows.twos, first_row, lanes, planes[1].words);
 }
 
 void PlaceRows(const Trits& rows, size_t first_row, Trits& whole) {
@@ -84,8 +80,10 @@ class OwfCircuit final : public Circuit {
         tape_(parameters, middle()) {}
 
   ViewSizes sizes() const override {
-    return {
-        .tape = tape_.size(), .aux = PlanesSize(middle()), .message = PlanesSize(value_.width())};
+    return {.tape = tape_.size(),
+            .aux = DivideUp(middle(), 8),
+            .message = DivideUp(value_.width(), 8),
+            .planes = 2};
   }
 
   std::optional<Wires> Evaluate(ByteView secret) const override {
@@ -171,7 +169,7 @@ class OwfCircuit final : public Circuit {
       Convert(batch_.parameters().last_party(), aux);
       const Trits outputs = Lin(b, shares_);
       for (size_t party = 0; party < batch_.parameters().parties; ++party) {
-        TritsToLanes(outputs, party * batch_.count, batch_.lanes(), batch_.messages[party]);
+        TritsToLanes(outputs, party * batch_.count, batch_.lanes(), batch_.message(party));
       }
     }
 
@@ -196,14 +194,14 @@ class OwfCircuit final : public Circuit {
     const size_t width = value_.width();
     Trits missing = {value_.ones.Repeat(batch.count), value_.twos.Repeat(batch.count)};
     for (size_t party = 0; party < parameters_.parties; ++party) {
-      missing -= TritsToRows(batch.messages[party], batch.lanes(), width);
+      missing -= TritsToRows(batch.message(party), batch.lanes(), width);
     }
     uint64_t off = 0;
     for (size_t lane = 0; lane < batch.count; ++lane) {
       const Trits gap = {missing.ones.Rows(lane, 1), missing.twos.Rows(lane, 1)};
       if (const uint64_t hidden = (*batch.hidden.words)[lane]; hidden != Batch::kNobody) {
         const LaneRange only = {lane, lane + 1};
-        const Strings message = batch.messages[hidden];
+        const Strings message = batch.message(hidden);
         TritsToLanes(TritsToRows(message, only, width) + gap, 0, only, message);
       } else {
         for (size_t i = 0; i < gap.ones.row_words(); ++i) {

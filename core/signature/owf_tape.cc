@@ -6,12 +6,13 @@
 
 namespace darkmatter::signature {
 
-// A group gives 162 trits on average. Three give 453 or more 98.6% of the time; twice as many as
-// are asked for here fall short with a probability below 2^-290.
+// A group gives 162 trits on average. Three give 453 in 98.6% of tapes, and seven nearly always
+// give 906; a larger number would take another block of the hash. Twice as many fall short with a
+// probability below 2^-290.
 OwfTape::OwfTape(const Parameters& parameters, size_t trits)
     : first_mask_(parameters.digest_size() / 8),
       first_group_(first_mask_ + parameters.secret_size() / 8),
-      groups_(trits / 150 + trits / 900) {}
+      groups_(trits <= 453 ? 3 : 7) {}
 
 void OwfTape::SumMasks(const Batch& batch) const {
   for (size_t i = 0; i < batch.input.word_count(); ++i) {

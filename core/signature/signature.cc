@@ -63,7 +63,7 @@ StatusOr<std::string> SignSteady(const SecretKey& key, const MessageStream& mess
   DM_ASSIGN(const SecretBytes coins, Coins(key, subject, !options.deterministic));
   Prover prover(parameters, public_key.circuit(), key.preimage(), coins, options.threads);
   DM_ASSIGN(const std::string digest, ChallengeDigest(public_key, prover.commitment(), subject));
-  // Safe: both are published, the digest as part of the signature.
+  // Safe: the signature is public, and the digest is its first part.
   Declassify(digest.data(), digest.size());
   std::string signature = SignatureHeader(parameters) + std::move(prover).Respond(digest);
   Declassify(signature.data(), signature.size());
