@@ -19,10 +19,11 @@ std::string FreshTweak(const KeyInfo& key) {
   return key.ValidateTweak(tweak).ok() ? tweak : "";
 }
 
+// Two workers to a core, as the client has, so that no core idles while a batch waits its turn.
 class Ddh final : public Evaluator {
  public:
   explicit Ddh(std::unique_ptr<const rfc9497::Server> server)
-      : Evaluator({.suite = Suite::kRistretto255}, {kBatch, kBatch, 1, CoreCount()}),
+      : Evaluator({.suite = Suite::kRistretto255}, {kBatch, kBatch, 1, 2 * CoreCount()}),
         server_(std::move(server)) {}
 
  private:

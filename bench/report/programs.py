@@ -37,7 +37,8 @@ def google_benchmark(setup: Setup, program: str, pattern: str = ".") -> Json:
             parts = run["run_name"].split("/")
             name = "/".join(p for p in parts if not p.endswith("_time") and p != "repeats:1")
             nanoseconds = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}[run["time_unit"]]
-            run["time_ns"] = float(run.pop("real_time") * nanoseconds)
+            clock = "real_time" if "real_time" in parts else "cpu_time"
+            run["time_ns"] = float(run[clock] * nanoseconds)
             runs.setdefault(name, []).append(run)
     return {
         name: {

@@ -1,6 +1,7 @@
 #include "core/algebra/ring.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <map>
 #include <vector>
@@ -22,7 +23,7 @@ class Squarer {
   explicit Squarer(const Ring& ring) : modulus_(ring.modulus()) {
     constexpr size_t kShortestWorthAMatrix = 6;
     for (size_t times = InversionOnes(ring) / 2; times >= kShortestWorthAMatrix; times /= 2) {
-      images_[times] = Images(times);
+      Fill(images_[times], times);
     }
   }
 
@@ -36,32 +37,35 @@ class Squarer {
 
   void Square(uint64_t* element, size_t times) const {
     if (const auto images = images_.find(times); images != images_.end()) {
-      ActiveKernels().ring_map(modulus_, images->second.data(), element);
+      ActiveKernels().ring_map(modulus_, images->second.words.data(), element);
     } else {
       ActiveKernels().ring_square(modulus_, element, times);
     }
   }
 
  private:
+  // Aligned, since a vector that straddles two cache lines takes twice as long to load.
+  struct alignas(64) Images {
+    std::array<uint64_t, size_t{5} * 320> words;
+  };
+
   // The image of X^i is the i-th power of the image of X.
-  std::vector<uint64_t> Images(size_t times) const {
+  void Fill(Images& images, size_t times) const {
     const size_t bits = 64 * modulus_.words;
-    std::vector<uint64_t> images(modulus_.words * bits);
     std::vector<uint64_t> image_of_x(modulus_.words);
     std::vector<uint64_t> power(modulus_.words);
     image_of_x[0] = 2;
     power[0] = 1;
     ActiveKernels().ring_square(modulus_, image_of_x.data(), times);
     for (size_t i = 0; i < bits; ++i) {
-      for (size_t j = 0; j < power.size(); ++j) images[j * bits + i] = power[j];
+      for (size_t j = 0; j < power.size(); ++j) images.words.at(j * bits + i) = power[j];
       ActiveKernels().ring_multiply(modulus_, image_of_x.data(), true, power.data(), 1,
                                     power.data());
     }
-    return images;
   }
 
   Modulus modulus_;
-  std::map<size_t, std::vector<uint64_t>> images_;
+  std::map<size_t, Images> images_;
 };
 
 }  // namespace

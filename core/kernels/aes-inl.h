@@ -5,38 +5,17 @@ using DBytes = hn::Repartition<uint8_t, D>;
 using VBytes = hn::Vec<DBytes>;
 constexpr DBytes kDBytes;
 
-template <size_t kKeyBlocks>  // 1 for AES-128, 2 for AES-256
-class Aes {
- public:
+template <size_t kRounds>  // 10 for AES-128, 14 for AES-256
+struct Aes {
   static constexpr size_t kVectors = 8;  // in flight together, to hide a round's latency
   static constexpr size_t kRunBytes = kVectors * sizeof(VBytes);
 
-  explicit Aes(const uint8_t* key) {
-    const hn::Full128<uint8_t> d;
-    const hn::Full128<uint32_t> d32;
-    std::memcpy(round_keys_.data(), key, 16 * kKeyBlocks);
-    // Each copies a key's last word to all four columns, where ShiftRows has no effect.
-    const auto rotated = hn::BitCast(d, hn::Set(d32, 0x0c0f0e0d));
-    const auto unrotated = hn::BitCast(d, hn::Set(d32, 0x0f0e0d0c));
-    uint32_t constant = 1;
-    HWY_UNROLL(14) for (size_t round = kKeyBlocks; round <= kRounds; ++round) {
-      const bool rotate = round % kKeyBlocks == 0;
-      const auto last = hn::LoadU(d, &round_keys_[16 * (round - 1)]);
-      const auto substituted =
-          hn::AESLastRound(hn::TableLookupBytes(last, rotate ? rotated : unrotated),
-                           hn::BitCast(d, hn::Set(d32, rotate ? constant : 0)));
-      auto sums = hn::LoadU(d, &round_keys_[16 * (round - kKeyBlocks)]);
-      sums = hn::Xor(sums, hn::ShiftLeftBytes<4>(d, sums));
-      sums = hn::Xor(sums, hn::ShiftLeftBytes<8>(d, sums));
-      hn::StoreU(hn::Xor(sums, substituted), d, &round_keys_[16 * round]);
-      if (rotate) constant = (constant << 1) ^ (0x11b * (constant >> 7));
-    }
-  }
+  const uint8_t* round_keys;
 
   template <size_t kCount>
   HWY_INLINE void Encrypt(VBytes* v) const {
     HWY_UNROLL(8) for (size_t i = 0; i < kCount; ++i) v[i] = hn::Xor(v[i], RoundKey(0));
-    for (size_t round = 1; round < kRounds; ++round) {
+    HWY_UNROLL(13) for (size_t round = 1; round < kRounds; ++round) {
       const VBytes key = RoundKey(round);
       HWY_UNROLL(8) for (size_t i = 0; i < kCount; ++i) v[i] = hn::AESRound(v[i], key);
     }
@@ -44,14 +23,48 @@ class Aes {
     HWY_UNROLL(8) for (size_t i = 0; i < kCount; ++i) v[i] = hn::AESLastRound(v[i], key);
   }
 
- private:
-  static constexpr size_t kRounds = 6 + 4 * kKeyBlocks;
-
   HWY_INLINE VBytes RoundKey(size_t round) const {
-    return hn::LoadDup128(kDBytes, &round_keys_[16 * round]);
+    return hn::LoadDup128(kDBytes, round_keys + 16 * round);
   }
+};
 
-  alignas(16) Secret<16 * (kRounds + 1)> round_keys_;
+// The 15 round keys of AES-256.
+class KeySchedule {
+ public:
+  HWY_INLINE explicit KeySchedule(const uint8_t* key) {
+    const hn::Full128<uint8_t> d;
+    const hn::Full128<uint32_t> d32;
+    // Each copies a key's last word to all four columns, where ShiftRows has no effect.
+    const auto rotated = hn::BitCast(d, hn::Set(d32, 0x0c0f0e0d));
+    const auto unrotated = hn::BitCast(d, hn::Set(d32, 0x0f0e0d0c));
+    auto sums = hn::LoadU(d, key);
+    auto last = hn::LoadU(d, key + 16);
+    hn::Store(sums, d, round_keys_);
+    hn::Store(last, d, round_keys_ + 16);
+    HWY_UNROLL(13) for (size_t round = 2; round <= kRounds; ++round) {
+      const bool rotate = round % 2 == 0;
+      const uint32_t constant = rotate ? 1U << (round / 2 - 1) : 0;
+      const auto substituted =
+          hn::AESLastRound(hn::TableLookupBytes(last, rotate ? rotated : unrotated),
+                           hn::BitCast(d, hn::Set(d32, constant)));
+      sums = hn::Xor(sums, hn::ShiftLeftBytes<4>(d, sums));
+      sums = hn::Xor(sums, hn::ShiftLeftBytes<8>(d, sums));
+      const auto next = hn::Xor(sums, substituted);
+      hn::Store(next, d, round_keys_ + 16 * round);
+      sums = last;
+      last = next;
+    }
+  }
+  KeySchedule(const KeySchedule&) = delete;
+  KeySchedule& operator=(const KeySchedule&) = delete;
+  ~KeySchedule() { Wipe(round_keys_, sizeof round_keys_); }
+
+  HWY_INLINE Aes<14> cipher() const { return {round_keys_}; }
+
+ private:
+  static constexpr size_t kRounds = 14;
+
+  alignas(16) uint8_t round_keys_[16 * (kRounds + 1)];
 };
 
 // Writes `size` bytes of the encryption of what `source.Next(bytes wanted)` gives.
@@ -107,11 +120,11 @@ struct StoredBlocks {
 
 void Aes256Ctr(const uint8_t* key, uint64_t nonce, uint64_t first_block, uint8_t* out,
                size_t size) {
-  EncryptAll(Aes<2>(key), CounterBlocks(nonce, first_block), out, size);
+  EncryptAll(KeySchedule(key).cipher(), CounterBlocks(nonce, first_block), out, size);
 }
 
-void Aes128Ecb(const uint8_t* key, const uint8_t* in, size_t blocks, uint8_t* out) {
-  EncryptAll(Aes<1>(key), StoredBlocks{in}, out, 16 * blocks);
+void Aes128Ecb(const uint8_t* round_keys, const uint8_t* in, size_t blocks, uint8_t* out) {
+  EncryptAll(Aes<10>{round_keys}, StoredBlocks{in}, out, 16 * blocks);
 }
 
 // The S-box's affine map undone, for each value of a byte's low nibble and then of its high one.

@@ -94,7 +94,8 @@ class Ghash {
 
 void Aes256Gcm(const uint8_t* key, const GcmMessage& message, uint8_t* tag) {
   // The key stream's block 0 is H, block 1 masks the tag, and the rest mask the text.
-  const Aes<2> aes(key);
+  const KeySchedule schedule(key);
+  const auto aes = schedule.cipher();
   VBytes hash_key = hn::Zero(kDBytes);
   aes.Encrypt<1>(&hash_key);
   Ghash hash(hash_key);

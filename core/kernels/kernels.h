@@ -95,7 +95,8 @@ struct Kernels {
   // The key stream of AES-256-CTR, from the counter block u64(nonce) ‖ u64(first_block).
   void (*aes256_ctr)(const uint8_t* key, uint64_t nonce, uint64_t first_block, uint8_t* out,
                      size_t size);
-  void (*aes128_ecb)(const uint8_t* key, const uint8_t* in, size_t blocks, uint8_t* out);
+  // Under a key that is already expanded to 11 blocks.
+  void (*aes128_ecb)(const uint8_t* round_keys, const uint8_t* in, size_t blocks, uint8_t* out);
   // With a nonce of zeros. It writes the 16-byte tag that the message should have. Null at the
   // levels where OpenSSL's is as fast.
   void (*aes256_gcm)(const uint8_t* key, const GcmMessage&, uint8_t* tag);

@@ -22,17 +22,16 @@ class Scratch {
   SecretVector<uint64_t> words_;
 };
 
-// The same for one object that is made of vectors.
+// The same for one object that is made of vectors, and needs no constructor.
 template <typename T>
 class ScratchFor {
  public:
-  T& operator*() { return *object_; }
+  T& operator*() { return *reinterpret_cast<T*>(memory_.data()); }
 
  private:
   static_assert(std::is_trivially_destructible_v<T>);
 
   Scratch memory_{DivideUp(sizeof(T), sizeof(V))};
-  T* object_ = ::new (memory_.data()) T;
 };
 
 // (a | b) ^ c and a ^ (b & c), each one instruction in AVX-512.

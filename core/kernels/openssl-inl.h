@@ -20,9 +20,10 @@ void Aes256Ctr(const uint8_t* key, uint64_t nonce, uint64_t first_block, uint8_t
   Encrypt(kCipher, key, ByteView(counter).data(), out, size, out);
 }
 
-void Aes128Ecb(const uint8_t* key, const uint8_t* in, size_t blocks, uint8_t* out) {
+// The first round key is the key.
+void Aes128Ecb(const uint8_t* round_keys, const uint8_t* in, size_t blocks, uint8_t* out) {
   static const EVP_CIPHER* const kCipher = EVP_CIPHER_fetch(nullptr, "AES-128-ECB", nullptr);
-  Encrypt(kCipher, key, nullptr, in, 16 * blocks, out);
+  Encrypt(kCipher, round_keys, nullptr, in, 16 * blocks, out);
 }
 
 void Sha256Finish(const uint32_t* state, const uint8_t* blocks, size_t count, uint8_t* digests) {

@@ -73,8 +73,9 @@ Bits InputExpander::Expand(const Bits& z) const {
   const uint64_t* const plain = z.words().data();
   const uint64_t* const cipher = encrypted.words().data();
   for (size_t block = 0; block < blocks(); ++block) {
-    ActiveKernels().aes128_ecb(round_keys_[block * (kRounds + 1)].data(), AsBytes(z.words()).data(),
-                               rows, AsMutableBytes(encrypted.words()).data());
+    ActiveKernels().aes128_ecb(round_keys() + block * (kRounds + 1) * sizeof(Block),
+                               AsBytes(z.words()).data(), rows,
+                               AsMutableBytes(encrypted.words()).data());
     const bool whole = 2 * block + 1 < words;
     uint64_t* const out = x.words().data();
     for (size_t row = 0; row < rows; ++row) {

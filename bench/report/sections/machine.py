@@ -49,7 +49,7 @@ def render(data: Json, _: Path) -> list[str]:
     return [
         "\n".join(["| | |", "|---|---|", *(f"| {name} | {fact} |" for name, fact in data.items())]),
         """A micro-benchmark's figure is the median of three repetitions, in a random order. On a
-        shared or virtual machine, times can change by a third between runs, and ratios by less.""",
+        shared or virtual machine, times change more from run to run than ratios do.""",
         "\n".join(f"    {command:{width}}  # {what}" for command, what in commands.items()),
     ]
 
