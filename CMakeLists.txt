@@ -13,6 +13,7 @@ foreach(folder core proto store ledger rpc dealer server client cli)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(examples/two_party)
 add_subdirectory(client/library)
 add_subdirectory(python)
 if(NOT SKBUILD) # A wheel holds only the Python package.

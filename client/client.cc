@@ -104,6 +104,6 @@ StatusOr<std::vector<KeyInfo>> Client::ListKeys() const {
   return ActiveKeys(Connection(profile_->server));
 }
 
-Status Client::CheckDealer() const { return LotSupply::Open(*profile_, {}, {}).status(); }
+Status Client::CheckDealer() const { return LotSupply::Open(*profile_, {}, {}, {}, {}).status(); }
 
 }  // namespace darkmatter

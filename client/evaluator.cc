@@ -107,11 +107,4 @@ std::unique_ptr<Evaluator> LocalEvaluator(std::shared_ptr<const WholeKey> key, s
                                  std::move(key));
 }
 
-std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
-                                          size_t workers) {
-  return LocalEvaluator(
-      std::make_shared<WholeKey>(std::vector<StoredKey>{{{std::move(key)}, std::move(name)}}),
-      workers);
-}
-
 }  // namespace darkmatter

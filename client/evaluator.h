@@ -72,7 +72,5 @@ class Evaluator {
 
 // For the key's holder: it computes the function directly, with no protocol and no quota.
 std::unique_ptr<Evaluator> LocalEvaluator(std::shared_ptr<const WholeKey> key, size_t workers);
-std::unique_ptr<Evaluator> LocalEvaluator(std::string name, std::shared_ptr<const Key> key,
-                                          size_t workers);  // to be removed: use the other
 
 }  // namespace darkmatter

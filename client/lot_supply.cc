@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/random.h"
+#include "rpc/messages.h"
 #include "rpc/tickets.h"
 
 namespace darkmatter {
@@ -14,23 +15,25 @@ constexpr size_t kBytesAhead = 256 << 10;
 
 }  // namespace
 
-LotSupply::LotSupply(const Profile& profile, const KeyInfo& key, const v1::Opened& opened)
+LotSupply::LotSupply(const Profile& profile, const Order& order, const Nonces& server_nonces)
     : profile_(profile),
       connection_(profile.dealer),
       stream_(connection_.Open("/darkmatter.v1.Dealer/Deal")),
-      order_{opened.flow(), profile.config.servers, {key.suite, key.policy, 1, 1}} {
-  v1::LotOrder& order = *request_.mutable_order();
-  *order.mutable_server_nonces() = opened.nonces();
-  order.set_client_nonce(RandomBytes(kClientNonceSize));
-  order.set_serial(1);
-  order.set_suite(opened.key().suite());
-  order.set_policy(opened.key().policy());
-  order.set_flow(opened.flow());
+      order_(order) {
+  v1::LotOrder& message = *request_.mutable_order();
+  *message.mutable_server_nonces() = server_nonces;
+  message.set_client_nonce(RandomBytes(kClientNonceSize));
+  message.set_serial(1);
+  message.set_suite(ToProto(order.spec.suite));
+  message.set_policy(ToProto(order.spec.policy));
+  message.set_flow(order.flow);
 }
 
-StatusOr<std::unique_ptr<LotSupply>> LotSupply::Open(const Profile& profile, const KeyInfo& key,
-                                                     const v1::Opened& opened) {
-  std::unique_ptr<LotSupply> supply(new LotSupply(profile, key, opened));
+StatusOr<std::unique_ptr<LotSupply>> LotSupply::Open(const Profile& profile, v1::Flow flow,
+                                                     Suite suite, Policy policy,
+                                                     const Nonces& server_nonces) {
+  const Order order = {flow, static_cast<size_t>(server_nonces.size()), {suite, policy, 1, 1}};
+  std::unique_ptr<LotSupply> supply(new LotSupply(profile, order, server_nonces));
   supply->stream_->Send(v1::DealRequest());
   DM_TRY(supply->Collect());
   return supply;
@@ -49,14 +52,14 @@ size_t LotSupply::LargestBatch(size_t most) const {
   return batch;
 }
 
-StatusOr<SuppliedLot> LotSupply::Take(const Batch& batch) {
+StatusOr<SuppliedLot> LotSupply::Take(size_t tweaks, size_t inputs) {
   if (ready_.empty() && awaited_) DM_TRY(Collect());
-  if (!ready_.empty() && ready_.front().spec.Fits(batch.tweaks.size(), batch.inputs.size())) {
+  if (!ready_.empty() && ready_.front().spec.Fits(tweaks, inputs)) {
     ++streak_;
   } else {
     streak_ = 0;
     ready_.clear();
-    Request(batch, 1);
+    Request(tweaks, inputs, 1);
     DM_TRY(Collect());
   }
   SuppliedLot lot = std::move(ready_.front());
@@ -64,17 +67,16 @@ StatusOr<SuppliedLot> LotSupply::Take(const Batch& batch) {
 
   if (ready_.empty()) {
     // The dealer's limit on lots is for all of this client's streams together.
-    const size_t room =
-        std::min<size_t>(kBytesAhead, limits_.message_bytes()) / LotBytes(batch.inputs.size());
+    const size_t room = std::min<size_t>(kBytesAhead, limits_.message_bytes()) / LotBytes(inputs);
     const size_t count = std::min<size_t>({streak_, kMostAhead, room, limits_.lots() / 8});
-    Request(batch, std::max<size_t>(count, 1));
+    Request(tweaks, inputs, std::max<size_t>(count, 1));
   }
   return lot;
 }
 
-void LotSupply::Request(const Batch& batch, size_t count) {
-  order_.spec.key_masks = batch.tweaks.size();
-  order_.spec.evaluations_per_mask = batch.inputs_per_tweak();
+void LotSupply::Request(size_t tweaks, size_t inputs, size_t count) {
+  order_.spec.key_masks = tweaks;
+  order_.spec.evaluations_per_mask = inputs / tweaks;
   v1::LotOrder& order = *request_.mutable_order();
   order.set_serial(order.serial() + request_.count());
   order.set_key_masks(order_.spec.key_masks);

@@ -5,10 +5,8 @@
 #include <deque>
 #include <memory>
 
-#include "client/evaluator.h"
 #include "client/profile.h"
 #include "darkmatter/v1/dealer.pb.h"
-#include "darkmatter/v1/oprf.pb.h"
 #include "rpc/connection.h"
 #include "rpc/flows.h"
 
@@ -26,20 +24,21 @@ struct SuppliedLot {
 class LotSupply {
  public:
   // Connects, and learns the dealer's limits. The profile must outlive the supply.
-  static StatusOr<std::unique_ptr<LotSupply>> Open(const Profile& profile, const KeyInfo& key,
-                                                   const v1::Opened& opened);
+  static StatusOr<std::unique_ptr<LotSupply>> Open(const Profile& profile, v1::Flow flow,
+                                                   Suite suite, Policy policy,
+                                                   const Nonces& server_nonces);
 
   // The largest batch, up to `most`, whose lot is within the dealer's limits.
   size_t LargestBatch(size_t most) const;
 
-  // A lot that the batch fits, with a serial above all before it.
-  StatusOr<SuppliedLot> Take(const Batch& batch);
+  // A lot that such a batch fits, with a serial above all before it.
+  StatusOr<SuppliedLot> Take(size_t tweaks, size_t inputs);
 
  private:
-  LotSupply(const Profile& profile, const KeyInfo& key, const v1::Opened& opened);
+  LotSupply(const Profile& profile, const Order& order, const Nonces& server_nonces);
 
   size_t LotBytes(size_t evaluations) const;
-  void Request(const Batch& batch, size_t count);
+  void Request(size_t tweaks, size_t inputs, size_t count);
   Status Collect();
 
   const Profile& profile_;

@@ -12,7 +12,7 @@ class OneServerSession final : public Session {
       : Session(std::move(opening)), function_(key().suite, key().id) {}
 
   StatusOr<Outputs> Evaluate(const Batch& batch) override {
-    DM_ASSIGN(SuppliedLot supplied, opening_.lots->Take(batch));
+    DM_ASSIGN(SuppliedLot supplied, opening_.lots->Take(batch.tweaks.size(), batch.inputs.size()));
     StatusOr<ClientLot> lot = ClientLot::Parse(supplied.spec, std::move(supplied.part));
     if (!lot.ok()) return Refused("the dealer's {}", Message(lot.status()));
     ClientBatch client(function_, *std::move(lot));

@@ -50,7 +50,7 @@ class SealedSession final : public Session {
 
   // With no dealer the lot is empty, and has the batch's own shape.
   StatusOr<SuppliedLot> TakeLot(const Batch& batch) {
-    if (opening_.lots) return opening_.lots->Take(batch);
+    if (opening_.lots) return opening_.lots->Take(batch.tweaks.size(), batch.inputs.size());
     return SuppliedLot{{key().suite, key().policy, static_cast<uint32_t>(batch.tweaks.size()),
                         static_cast<uint32_t>(batch.inputs_per_tweak())}};
   }

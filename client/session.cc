@@ -112,7 +112,8 @@ StatusOr<std::unique_ptr<Session>> Session::Open(const Profile& profile, const S
 
   const v1::Flow flow = opening.opened.flow();
   if (TakesLots(flow)) {
-    DM_ASSIGN(opening.lots, LotSupply::Open(profile, opening.key, opening.opened));
+    DM_ASSIGN(opening.lots, LotSupply::Open(profile, flow, opening.key.suite, opening.key.policy,
+                                            opening.opened.nonces()));
   }
   if (flow == v1::FLOW_ONE_SERVER) return NewOneServerSession(std::move(opening));
   return NewSealedSession(profile, std::move(opening));

@@ -12,6 +12,8 @@ namespace darkmatter {
 inline constexpr size_t kServerNonceSize = 32;
 inline constexpr size_t kClientNonceSize = 16;
 
+using Nonces = google::protobuf::RepeatedPtrField<std::string>;  // one from each server
+
 v1::Flow ChooseFlow(size_t servers, bool has_dealer, bool public_input);
 
 bool TakesLots(v1::Flow flow);

@@ -15,12 +15,11 @@
 #include "core/base/secret.h"
 #include "core/base/status.h"
 #include "core/split/key_share.h"
-#include "darkmatter/v1/common.pb.h"
+#include "rpc/flows.h"
 
 namespace darkmatter {
 
 using SealedLetters = google::protobuf::RepeatedPtrField<v1::Letter>;
-using Nonces = google::protobuf::RepeatedPtrField<std::string>;
 
 class Postbox {
  public:

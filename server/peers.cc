@@ -46,7 +46,7 @@ Authenticator AuthenticateLeader(const Keeper& keeper, const Path& folder) {
     if (!SecretsEqual(shown.bearer, keeper.preshared()->links.at(1).token)) {
       return Unauthenticated("this server takes calls only from the first server of its key");
     }
-    DM_TRY(shown.RequireCertificateOf(kServerParty));
+    DM_TRY(shown.RequireCertificateOf(fmt::format("darkmatter {}", kServerParty)));
     TokenDigest token;
     const size_t dot = shown.on_behalf_of.rfind('.');
     token.name = shown.on_behalf_of.substr(0, dot);

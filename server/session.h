@@ -1,5 +1,6 @@
 // The streams that a server answers, with no gRPC in them. After an error a session must be
-// destroyed, which takes its lots with it. What it is given must outlive it.
+// destroyed, which takes its lots with it. What it is given must outlive it, and whoever calls
+// Handle holds one of the allowance's turns.
 #pragma once
 
 #include <memory>

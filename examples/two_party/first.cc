@@ -1,0 +1,72 @@
+#include "client/lot_supply.h"
+#include "examples/two_party/player.h"
+#include "examples/two_party/two_party.pb.h"
+
+namespace darkmatter::example {
+namespace {
+
+constexpr size_t kBatch = 4096;
+
+// The second party is where the second server would be.
+StatusOr<Endpoint> SecondParty(const Home& home, const Player& player) {
+  DM_ASSIGN(const ServerConfig config, LoadServerConfig(home.server()));
+  Endpoint second = {"party 2", config.peers.at(0), config.tls, {}, player.token()};
+  if (config.tls != TlsMode::kOff) {
+    DM_ASSIGN(second.files, LoadTlsFiles(home.server()));
+  }
+  return second;
+}
+
+StatusOr<RunResponse> Exchange(Stream& stream, const RunRequest& request) {
+  stream.Send(request);
+  RunResponse response;
+  DM_TRY(stream.Receive(response));
+  return response;
+}
+
+Status RunBatch(Player& player, Stream& second, const SuppliedLot& lot, Bits inputs) {
+  if (lot.tickets.size() != 2) return Refused("the dealer sent the wrong number of tickets");
+  RunRequest request;
+  *request.mutable_ticket() = lot.tickets[1];
+  request.set_evaluations(inputs.rows());
+  DM_TRY(player.Begin(lot.tickets[0], std::move(inputs)));
+  for (; player.mid_batch(); request.Clear()) {
+    *request.mutable_letters() = player.Speak();
+    DM_ASSIGN(const RunResponse response, Exchange(second, request));
+    DM_TRY(player.Listen(response.letters()));
+  }
+  return OkStatus();
+}
+
+}  // namespace
+
+Status PlayFirst(const Home& home, Player& player) {
+  DM_ASSIGN(const Profile client, Profile::Load(home.client()));
+  DM_ASSIGN(const Endpoint endpoint, SecondParty(home, player));
+  const std::unique_ptr<Stream> second =
+      Connection(endpoint).Open("/darkmatter.example.TwoParty/Run");
+
+  RunRequest request;
+  request.set_nonce(player.nonce());
+  request.set_client(client.client_name);
+  DM_ASSIGN(const RunResponse greeting, Exchange(*second, request));
+  Nonces nonces;
+  nonces.Add(std::string(player.nonce()));
+  nonces.Add(std::string(greeting.nonce()));
+  player.Meet(nonces, client.client_name);
+
+  DM_ASSIGN(
+      const std::unique_ptr<LotSupply> dealer,
+      LotSupply::Open(client, v1::FLOW_SHARED_INPUT, Suite::kDm256, Policy::kTrusted, nonces));
+  while (true) {
+    DM_ASSIGN(Bits inputs, player.shares().Read(dealer->LargestBatch(kBatch)));
+    if (inputs.rows() == 0) break;
+    DM_ASSIGN(const SuppliedLot lot, dealer->Take(1, inputs.rows()));
+    DM_TRY(RunBatch(player, *second, lot, std::move(inputs)));
+  }
+  request.Clear();
+  request.set_done(true);
+  return Exchange(*second, request).status();
+}
+
+}  // namespace darkmatter::example

@@ -1,0 +1,104 @@
+#include <grpcpp/server.h>
+
+#include <future>
+
+#include "examples/two_party/player.h"
+#include "examples/two_party/two_party.grpc.pb.h"
+#include "rpc/gate.h"
+#include "rpc/listener.h"
+#include "rpc/reflection.h"
+
+namespace darkmatter::example {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Conversation {
+ public:
+  // `player` is null if another stream has it.
+  Conversation(Player* player, Status& outcome) : player_(player), outcome_(outcome) {}
+
+  StatusOr<RunResponse> Handle(const ClientEntry& /*first party*/, const RunRequest& request) {
+    if (player_ == nullptr) return Refused("party 2 serves one run");
+    StatusOr<RunResponse> response = std::exchange(met_, true) ? Follow(request) : Greet(request);
+    if (!response.ok() || request.done()) outcome_ = response.status();
+    return response;
+  }
+
+ private:
+  StatusOr<RunResponse> Greet(const RunRequest& request) {
+    DM_TRY(ExpectSize(request.nonce(), kServerNonceSize, "nonce"));
+    Nonces nonces;
+    nonces.Add(std::string(request.nonce()));
+    nonces.Add(std::string(player_->nonce()));
+    player_->Meet(nonces, request.client());
+    RunResponse response;
+    response.set_nonce(player_->nonce());
+    return response;
+  }
+
+  StatusOr<RunResponse> Follow(const RunRequest& request) {
+    RunResponse response;
+    if (!player_->mid_batch()) {
+      // At the end there must be no further line.
+      DM_ASSIGN(Bits inputs, player_->shares().Read(request.done() ? 1 : request.evaluations()));
+      if (inputs.rows() != request.evaluations()) {
+        return BadInput("the two parties have different numbers of inputs");
+      }
+      if (request.done()) return response;
+      DM_TRY(player_->Begin(request.ticket(), std::move(inputs)));
+    }
+    *response.mutable_letters() = player_->Speak();
+    DM_TRY(player_->Listen(request.letters()));
+    return response;
+  }
+
+  Player* player_;
+  Status& outcome_;
+  bool met_ = false;
+};
+
+class Service final : public TwoParty::Service {
+ public:
+  Service(Gate& gate, Player& player) : gate_(gate), player_(player) {}
+
+  std::future<Status> outcome() { return outcome_.get_future(); }
+
+  grpc::Status Run(grpc::ServerContext* context,
+                   grpc::ServerReaderWriter<RunResponse, RunRequest>* stream) override {
+    bool first_run = false;
+    Status outcome = Unavailable("party 1 left before the end");
+    grpc::Status status = gate_.Converse(*context, *stream, [&](Allowance& /*allowance*/) {
+      first_run = !taken_.test_and_set();
+      return Conversation(first_run ? &player_ : nullptr, outcome);
+    });
+    if (first_run) outcome_.set_value(outcome);
+    return status;
+  }
+
+ private:
+  Gate& gate_;
+  Player& player_;
+  std::atomic_flag taken_;
+  std::promise<Status> outcome_;
+};
+
+}  // namespace
+
+Status PlaySecond(const Home& home, Player& player) {
+  DM_ASSIGN(const ServerConfig config, LoadServerConfig(home.server(2)));
+  DM_ASSIGN(const std::unique_ptr<Listener> listener, Listener::Create(home.server(2), config, {}));
+  Gate gate(config, [&](const Credentials& shown) -> StatusOr<std::shared_ptr<const ClientEntry>> {
+    if (!SecretsEqual(shown.bearer, player.token())) return Unauthenticated("this is not party 1");
+    return std::make_shared<ClientEntry>();
+  });
+  Service service(gate, player);
+  std::future<Status> outcome = service.outcome();
+  Reflection reflection;
+  DM_ASSIGN(const std::unique_ptr<grpc::Server> server, listener->Start({&service}, reflection));
+  while (outcome.wait_for(1s) != std::future_status::ready) gate.Sweep();
+  server->Shutdown(std::chrono::system_clock::now() + 1s);
+  return outcome.get();
+}
+
+}  // namespace darkmatter::example
