@@ -1,0 +1,56 @@
+// Signatures and the encodings of keys, from any bytes.
+#include <vector>
+
+#include "core/signature/signature.h"
+
+namespace darkmatter::signature {
+namespace {
+
+constexpr std::string_view kMessage = "message";
+
+struct Sample {
+  PublicKey key;
+  std::string signature;
+};
+
+// For each scheme, made when it is first needed.
+const Sample& SampleOf(uint8_t selector) {
+  static std::vector<std::unique_ptr<Sample>> samples(AllSchemes().size());
+  const size_t index = selector % samples.size();
+  if (samples[index] == nullptr) {
+    const SecretKey key = SecretKey::Generate(AllSchemes()[index]);
+    samples[index] = std::make_unique<Sample>(Sample{key.public_key(), Sign(key, kMessage)});
+  }
+  return *samples[index];
+}
+
+void FuzzKeys(ByteView bytes) {
+  if (const auto key = PublicKey::Decode(bytes); key.ok()) {
+    DM_CHECK(key->Encode() == bytes.chars());
+    DM_CHECK(!Verify(*key, kMessage, SampleOf(0).signature));
+  }
+  if (const auto key = SecretKey::Decode(bytes); key.ok()) {
+    DM_CHECK(SecretsEqual(key->Encode(), bytes));
+  }
+}
+
+// The challenge fixes a signature's length, which a fuzzer would seldom hit. So the input is also
+// added into a good signature, at an offset that it chooses.
+void FuzzSignature(ByteView bytes) {
+  const auto& [key, good] = SampleOf(bytes[0]);
+  DM_CHECK(!Verify(key, kMessage, bytes.subspan(1)));
+  std::string altered = good;
+  size_t at = bytes[1] + 256 * size_t{bytes[2]};
+  for (const uint8_t change : bytes.subspan(3))
+    AsMutableBytes(altered)[at++ % good.size()] ^= change;
+  DM_CHECK(Verify(key, kMessage, altered) == (altered == good));
+}
+
+}  // namespace
+}  // namespace darkmatter::signature
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  darkmatter::signature::FuzzKeys({data, size});
+  if (size >= 3) darkmatter::signature::FuzzSignature({data, size});
+  return 0;
+}
