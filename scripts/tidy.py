@@ -21,7 +21,7 @@ from typing import TypedDict
 
 ROOT = Path(__file__).resolve().parent.parent
 JOBS = len(os.sched_getaffinity(0))
-TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+TIDY = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
 GCC_ONLY_FLAGS = ("-fvect-cost-model",)
 
 
@@ -51,7 +51,7 @@ def load_units(sources: set[Path]) -> list[Unit]:
 
 def scan_includes(database: Path) -> dict[str, list[str]]:
     """The files that each unit reads. One that cannot be preprocessed is left out."""
-    command = ["clang-scan-deps-19", "-format=experimental-full", "-j", str(JOBS)]
+    command = ["clang-scan-deps-22", "-format=experimental-full", "-j", str(JOBS)]
     scan = subprocess.run(
         [*command, f"-compilation-database={database}"], stdout=subprocess.PIPE, check=False
     )
