@@ -1,6 +1,5 @@
 """Deployments, clients and a Redis, which are stopped when their test or session ends."""
 
-import os
 from contextlib import ExitStack
 
 import pytest
@@ -8,10 +7,6 @@ import pytest
 pytest.register_assert_rewrite("harness", "wire")
 
 from harness import Deployment, Redis  # noqa: E402
-
-# Python's gRPC would otherwise hang a later fork, such as subprocess makes for a `preexec_fn`. The
-# harness has already copied the environment, so the programs under test do not see this.
-os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 
 
 @pytest.fixture
