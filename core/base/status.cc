@@ -14,7 +14,8 @@ constexpr const char* kWaitPayload = "darkmatter/retry-after-ms";
 
 Status OverQuota(std::string_view message, std::chrono::milliseconds wait) {
   Status status = Overloaded("{}", message);
-  status.SetPayload(kWaitPayload, absl::Cord(std::to_string(wait.count())));
+  // A view, since clang 18 and later name the constructor from a string unlike Debian 12 does.
+  status.SetPayload(kWaitPayload, absl::Cord(absl::string_view(std::to_string(wait.count()))));
   return status;
 }
 
