@@ -150,3 +150,10 @@ def test_a_client_renews_its_credential_at_every_server(deploy):
 def test_a_client_that_expects_another_setting_refuses(deploy):
     home = deploy("--servers", 3).configure("client", servers=2).start()
     assert "3 servers" in home.run("eval", input="alice", code=3).stderr
+
+
+def test_a_follower_wants_the_first_servers_own_certificate(deploy):
+    home = deploy("--servers", 2, "--mutual-tls")
+    for file in ["cert.pem", "key.pem"]:
+        shutil.copy(home.home / "server-2" / file, home.home / "server" / file)
+    assert "certificate is not that" in home.start().run("eval", input="a", code=3).stderr
