@@ -20,7 +20,7 @@ def plot(
 ) -> str:
     """Plots evaluations a second, and gives the Markdown that shows the plot."""
     # By name, since Debian's matplotlib has no type annotations.
-    import_module("matplotlib").rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "dm"})
+    import_module("matplotlib").rcParams.update({"svg.hashsalt": "the same ids each run"})
     ticker = import_module("matplotlib.ticker")
     figure = import_module("matplotlib.figure").Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()

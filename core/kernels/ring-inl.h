@@ -74,18 +74,16 @@ HWY_INLINE void Reduce(const Word* product, Word tail, Word* out) {
 }
 
 // Karatsuba's method on each pair of words: a_i·b_j + a_j·b_i takes one product beyond a_i·b_i and
-// a_j·b_j. `out` may be either factor.
+// a_j·b_j, which the compiler computes once. `out` may be either factor.
 template <size_t kWords, typename Word>
 HWY_INLINE void Multiply(const Word* a, const Word* b, Word tail, Word* out) {
-  decltype(Clmul(tail, tail)) diagonal[kWords];
-  HWY_UNROLL(5) for (size_t i = 0; i < kWords; ++i) diagonal[i] = Clmul(a[i], b[i]);
   Word product[2 * kWords];
   product[0] = hn::Zero(hn::DFromV<Word>());
   HWY_UNROLL(9) for (size_t k = 0; k < 2 * kWords - 1; ++k) {
     const size_t first = k < kWords ? 0 : k - kWords + 1;
-    auto column = diagonal[first];
+    auto column = Clmul(a[first], b[first]);
     HWY_UNROLL(5) for (size_t i = 0; i < kWords; ++i) {
-      if (i > first && i <= k) column = Add(column, diagonal[i]);
+      if (i > first && i <= k) column = Add(column, Clmul(a[i], b[i]));
       if (i >= first && 2 * i < k) {
         column = Add(column, Clmul(hn::Xor(a[i], a[k - i]), hn::Xor(b[i], b[k - i])));
       }
