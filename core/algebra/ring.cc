@@ -2,18 +2,24 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <map>
 #include <vector>
 
+#include "core/algebra/workspace.h"
 #include "core/kernels/kernels.h"
 
 namespace darkmatter {
 namespace {
 
-// The exponent of an inversion is 2^ones - 1, for this many ones. See InvertOne.
-size_t InversionOnes(const Ring& ring) {
-  return ring.is_field() ? ring.bits() - 1 : std::countr_zero(ring.bits());
+// An inversion raises to the power 2^k - 1 for each k of a chain, in which each is the one before
+// it plus an earlier one. See InvertOne.
+std::span<const size_t> InversionChain(const Ring& ring) {
+  static constexpr std::array<size_t, 4> kTo8 = {1, 2, 4, 8};
+  static constexpr std::array<size_t, 11> kTo255 = {1, 2, 4, 8, 16, 17, 34, 51, 85, 170, 255};
+  static constexpr std::array<size_t, 12> kTo319 = {1, 2, 3, 6, 7, 13, 26, 52, 104, 208, 312, 319};
+  if (!ring.is_field()) return kTo8;
+  if (ring.bits() == 256) return kTo255;
+  return kTo319;
 }
 
 // Squaring is linear over Z2, so a long run of squarings is one product with a public matrix. This
@@ -22,8 +28,10 @@ class Squarer {
  public:
   explicit Squarer(const Ring& ring) : modulus_(ring.modulus()) {
     constexpr size_t kShortestWorthAMatrix = 6;
-    for (size_t times = InversionOnes(ring) / 2; times >= kShortestWorthAMatrix; times /= 2) {
-      Fill(images_[times], times);
+    const std::span<const size_t> chain = InversionChain(ring);
+    for (size_t i = 1; i < chain.size(); ++i) {
+      const size_t times = chain[i] - chain[i - 1];
+      if (times >= kShortestWorthAMatrix && !images_.contains(times)) Fill(images_[times], times);
     }
   }
 
@@ -120,19 +128,17 @@ Bits Ring::Invert(const Bits& units) const {
 Bits Ring::InvertOne(const Bits& unit) const {
   const Kernels& kernels = ActiveKernels();
   const Squarer& squarer = Squarer::Of(*this);
-  const size_t goal = InversionOnes(*this);
-  Bits result = unit;  // always unit^(2^ones - 1)
-  Bits previous = unit;
-  uint64_t* power = result.words().data();
-  for (int bit = std::bit_width(goal) - 2; bit >= 0; --bit) {
-    const size_t ones = goal >> (bit + 1);
-    std::ranges::copy(result.words(), previous.words().begin());
-    squarer.Square(power, ones);
-    kernels.ring_multiply(modulus_, previous.words().data(), true, power, 1, power);
-    if ((goal >> bit & 1) != 0) {
-      kernels.ring_square(modulus_, power, 1);
-      kernels.ring_multiply(modulus_, unit.words().data(), true, power, 1, power);
-    }
+  const std::span<const size_t> chain = InversionChain(*this);
+  const size_t words = modulus_.words;
+  Workspace<uint64_t> earlier((chain.size() - 1) * words);
+  Bits result = unit;
+  uint64_t* power = result.words().data();  // before step i, unit^(2^chain[i - 1] - 1)
+  for (size_t i = 1; i < chain.size(); ++i) {
+    std::copy_n(power, words, earlier.data() + (i - 1) * words);
+    const size_t more = chain[i] - chain[i - 1];
+    const size_t factor = std::ranges::find(chain, more) - chain.begin();
+    squarer.Square(power, more);
+    kernels.ring_multiply(modulus_, earlier.data() + factor * words, true, power, 1, power);
   }
   if (is_field()) kernels.ring_square(modulus_, power, 1);
   return result;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/algebra/workspace.h"
+
 namespace darkmatter {
 namespace {
 
@@ -50,7 +52,7 @@ void PackTrits(const Trits& trits, MutableBytes out) {
   DM_CHECK(out.size() == PackedTritsSize(trits.rows(), trits.width()));
   const size_t size = out.size() / 5;
   const size_t used = trits.rows() * trits.ones.row_bytes();
-  SecretBytes planes(6 * size);
+  Workspace<uint8_t> planes(6 * size);
   uint8_t* plane = planes.data();
   for (const Bits* bits : {&trits.ones, &trits.twos}) {
     bits->Write(plane);
@@ -71,7 +73,7 @@ StatusOr<Trits> UnpackTrits(ByteView packed, size_t rows, size_t width, std::str
   DM_TRY(ExpectSize(packed, PackedTritsSize(rows, width), what));
   const size_t size = packed.size() / 5;
   const size_t used = rows * DivideUp(width, 8);
-  SecretBytes planes(6 * size);
+  Workspace<uint8_t> planes(6 * size);
   uint8_t* ones = planes.data();
   uint8_t* twos = ones + 3 * size;
   uint8_t invalid = Decode(packed.data(), size, ones, ones + size, ones + 2 * size, twos,

@@ -166,8 +166,9 @@ void MultiplyOne(const Z3Layout& matrix, const uint64_t* ones, const uint64_t* t
 void Z3Multiply(const Z3Layout& matrix, const uint64_t* ones, const uint64_t* twos, size_t rows,
                 uint64_t* out_ones, uint64_t* out_twos) {
   // Slices cost the same however few rows they hold, so a small remainder goes one by one.
+  constexpr size_t kFewestWorthSlices = kSliceRows / (HWY_TARGET == HWY_AVX3_DL ? 5 : 8);
   const size_t remainder = rows % kSliceRows;
-  const size_t sliced = remainder < kSliceRows / 8 ? rows - remainder : rows;
+  const size_t sliced = remainder < kFewestWorthSlices ? rows - remainder : rows;
   if (sliced > 0) MultiplyBatch(matrix, ones, twos, sliced, out_ones, out_twos);
 
   const size_t words = DivideUp(matrix.columns, 64);

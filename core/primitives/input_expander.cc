@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "core/algebra/workspace.h"
 #include "core/kernels/kernels.h"
 
 namespace darkmatter {
@@ -69,13 +70,12 @@ Bits InputExpander::Expand(const Bits& z) const {
   const size_t rows = z.rows();
   const size_t words = bits_ / 64;
   Bits x = Bits::Uninitialized(rows, bits_);
-  Bits encrypted = Bits::Uninitialized(rows, 128);
+  Workspace<uint64_t> encrypted(2 * rows);
   const uint64_t* const plain = z.words().data();
-  const uint64_t* const cipher = encrypted.words().data();
+  const uint64_t* const cipher = encrypted.data();
   for (size_t block = 0; block < blocks(); ++block) {
     ActiveKernels().aes128_ecb(round_keys() + block * (kRounds + 1) * sizeof(Block),
-                               AsBytes(z.words()).data(), rows,
-                               AsMutableBytes(encrypted.words()).data());
+                               AsBytes(z.words()).data(), rows, encrypted.bytes().data());
     const bool whole = 2 * block + 1 < words;
     uint64_t* const out = x.words().data();
     for (size_t row = 0; row < rows; ++row) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/algebra/workspace.h"
 #include "core/kernels/kernels.h"
 
 namespace darkmatter {
@@ -31,10 +32,10 @@ Trits ExpandTrits(const Seed& seed, uint64_t stream, size_t rows, size_t width) 
   uint64_t* ones = trits.ones.words().data();
   uint64_t* twos = trits.twos.words().data();
   ones[0] = twos[0] = 0;
-  SecretVector<uint64_t> random(2 * pairs_for(wanted));
+  Workspace<uint64_t> random(2 * pairs_for(wanted));
   for (size_t filled = 0, drawn = 0; filled < wanted;) {
     const size_t pairs = pairs_for(wanted - filled);
-    Expand(seed, stream, 16 * drawn, AsMutableBytes(random).first(16 * pairs));
+    Expand(seed, stream, 16 * drawn, random.bytes().first(16 * pairs));
     filled = ActiveKernels().keep_trits(random.data(), pairs, filled, ones, twos);
     drawn += pairs;
   }
