@@ -7,7 +7,6 @@
 #include "cli/output.h"
 #include "cli/password_input.h"
 #include "cli/text_decoder.h"
-#include "core/text/normalize.h"
 #include "store/key_import.h"
 
 namespace darkmatter {
@@ -34,8 +33,11 @@ StatusOr<SecretBytes> ReadPassphrase(const std::optional<std::string>& file, boo
   const int fd = file ? opened.get() : STDIN_FILENO;
   StatusOr<SecretBytes> passphrase = ReadPassword({.fd = fd, .is_new = is_new});
   DM_TRY(WithContext("cannot read the passphrase", passphrase.status()));
-  // The same text must open the backup, however another keyboard composes it.
-  return IsUtf8(*passphrase) ? Normalizer()(*passphrase) : passphrase;
+  // White space at the end is an editor's, and would otherwise lock the owner out unseen.
+  const size_t end = ByteView(*passphrase).chars().find_last_not_of(" \t\r\n");
+  if (end == std::string_view::npos) return BadInput("the passphrase is empty");
+  passphrase->resize(end + 1);
+  return passphrase;
 }
 
 Status Export(const Home& home, const ExportOptions& options) {

@@ -12,6 +12,8 @@ Status CreateKeyFolder(const Path& server_folder) {
 }
 
 StatusOr<KeyEditor> KeyEditor::Open(const Path& server_folder) {
+  // Its error has the way out, which that of the lock would lack.
+  if (!Exists(KeysPath(server_folder))) DM_TRY(LoadKeyFiles(server_folder).status());
   DM_ASSIGN(FileLock lock, FileLock::Acquire(KeysPath(server_folder)));
   KeyEditor editor(server_folder, std::move(lock));
   DM_ASSIGN(editor.identity_, LoadIdentity(server_folder));

@@ -46,11 +46,6 @@ StatusOr<std::vector<Pin>> LoadPins(const Path& client_folder, std::string_view 
   return pins.value_or(std::vector<Pin>());
 }
 
-StatusOr<std::optional<Pin>> LoadPin(const Path& client_folder, std::string_view key_name) {
-  DM_ASSIGN(const std::vector<Pin> pins, LoadPins(client_folder, key_name));
-  return pins.empty() ? std::optional<Pin>() : pins.back();
-}
-
 StatusOr<std::vector<Pin>> ParsePins(ByteView text) {
   FieldReader fields(text, kKind);
   const rfc9497::Mode mode = fields.Read("mode", rfc9497::ParseMode);

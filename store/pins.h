@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -27,9 +26,6 @@ struct Pin {
 // file. BadInput if the name is malformed or the file is damaged.
 StatusOr<std::vector<Pin>> LoadPins(const Path& client_folder, std::string_view key_name);
 StatusOr<std::vector<Pin>> ParsePins(ByteView text);
-
-// The newest of them.
-StatusOr<std::optional<Pin>> LoadPin(const Path& client_folder, std::string_view key_name);
 
 // The folders are a client's or admin/, which keeps the pins for clients yet to be added. AddPin
 // keeps the pins that are there, and is BadInput if they are of another mode.

@@ -27,11 +27,6 @@ StatusOr<std::vector<Guarded<Seed>>> LoadTicketKeys(const Path& party_folder) {
   return keys;
 }
 
-StatusOr<Guarded<Seed>> LoadTicketKey(const Path& party_folder) {
-  DM_ASSIGN(auto keys, LoadTicketKeys(party_folder));
-  return std::move(keys.front());
-}
-
 TicketKeys TicketKeys::Read(FieldReader& fields) {
   return {fields.ReadNumber("serial"), fields.ReadSeeds("key")};
 }

@@ -20,9 +20,6 @@ class FieldWriter;
 // is missing or damaged.
 StatusOr<std::vector<Guarded<Seed>>> LoadTicketKeys(const Path& party_folder);
 
-// The first of them.
-StatusOr<Guarded<Seed>> LoadTicketKey(const Path& party_folder);
-
 // The file's contents.
 struct TicketKeys {
   uint64_t serial = 1;

@@ -121,7 +121,9 @@ class TestInit:
 
         result = run("init", *at(tmp_path / "new"), code=3, preexec_fn=small_disk)
         assert "cannot write" in result.stderr
-        assert "not a DNS name" in refusal(Home(tmp_path / "new", None), "init", "--server-host", "a:1")
+        assert "not a DNS name" in refusal(
+            Home(tmp_path / "new", None), "init", "--server-host", "a:1"
+        )
         assert os.listdir(tmp_path) == []
 
     def test_hosts_reach_certificates_and_configuration(self, tmp_path):
@@ -206,7 +208,7 @@ class TestUp:
         assert not (home / "server.pid").exists()
 
     def test_passes_sighup_on_once_each_is_ready(self, up, home):
-        serve = 'trap \'touch "$0.reloaded"\' HUP; echo ready; while sleep 0.05; do :; done'
+        serve = "trap 'touch \"$0.reloaded\"' HUP; echo ready; while sleep 0.05; do :; done"
         process = up(serve, f'until [ -e "$2/go" ]; do sleep 0.01; done; {serve}')
         folder = Path(process.args[0]).parent
         wait_until((home / "server.pid").exists)

@@ -15,7 +15,9 @@ from harness import fields, wait_until
 
 
 def x509(path, *arguments):
-    return subprocess.check_output(["openssl", "x509", "-noout", "-in", path, *arguments], text=True)
+    return subprocess.check_output(
+        ["openssl", "x509", "-noout", "-in", path, *arguments], text=True
+    )
 
 
 def bundles(result):
@@ -101,6 +103,16 @@ class TestClients:
         service.run("client", "revoke", client.name)
         assert "is revoked" in refusal(service, "client", "set", client.name, "--all-keys")
         assert "is revoked" in refusal(service, "client", "renew", client.name)
+
+    def test_a_damaged_entry_is_mended_by_a_renewal(self, service):
+        client = service.add_client()
+        entry = service.home / f"dealer/clients/{client.name}.client"
+        entry.write_text("")
+        assert entry.name in refusal(service, "client", "renew", client.name)
+        entry.unlink()
+        service.run("client", "renew", client.name)
+        service.run("client", "renew", client.name, "--finish")
+        assert client.eval(["a"]) == service.eval(["a"])
 
     def test_both_secrets_work_until_a_renewal_is_finished(self, service):
         client = service.add_client()

@@ -49,12 +49,15 @@ def test_one_server_keeps_its_key_and_starts(deployment, call, fault):
     for home in interrupted(deployment, call, fault, "key", "rotate", "bulk"):
         server = home.daemon("server").start()
         assert deployment.eval(["a"], "--key", f"bulk@{first}") == before
-        assert deployment.eval(["a"], "--key", "bulk") == home.eval(["a"], "--key", "bulk", "--local")
+        active = home.eval(["a"], "--key", "bulk", "--local")
+        assert deployment.eval(["a"], "--key", "bulk") == active
         server.kill()
 
 
 @pytest.mark.parametrize(("call", "fault"), FAULTS)
-@pytest.mark.parametrize("command", [("rotate", "bulk"), ("new", "k")])
+@pytest.mark.parametrize(
+    "command", [("rotate", "bulk"), pytest.param(("new", "k"), marks=pytest.mark.full)]
+)
 def test_two_servers_stay_in_step(deploy, call, fault, command):
     deployment = deploy("--servers", 2)
     name = command[1]

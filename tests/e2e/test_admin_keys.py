@@ -195,16 +195,17 @@ class TestBackup:
         assert "empty" in refusal(deployment, "key", "export", input="\n")
 
         shutil.rmtree(keys)
-        assert "key import" in refusal(deployment, "key", "list")
+        assert "key import" in refusal(deployment, "key", "new", "passwords")
         assert "passphrase is wrong" in refusal(deployment, "key", "import", backup, input="x")
         assert not keys.exists()
 
         # Both files as Windows saves them, and the passphrase as another keyboard composes it.
         backup.write_bytes(backup.read_text().replace("\n", "\r\n").encode("utf-16"))
-        (tmp_path / "phrase").write_text(PASSPHRASE.replace("ñ", "n\u0303") + "\r\n", "utf-16")
+        (tmp_path / "phrase").write_text(PASSPHRASE.replace("ñ", "n\u0303") + " \r\n\r\n", "utf-16")
         deployment.run("key", "import", backup, "--passphrase-file", tmp_path / "phrase")
         assert contents(keys) == before
 
+    @pytest.mark.full
     def test_moves_keys_to_a_new_deployment(self, deploy, tmp_path):
         lost, new = deploy(), deploy()
         key = lost.new_key(*TestPins.VOPRF)

@@ -73,7 +73,8 @@ class TestOneHome:
         assert len(vectors) == 4
         for vector in vectors:
             key = home.new_key("--suite", vector["suite"], seeds=vector["seeds"])
-            local = ("--local", "--key", f"{key}@{vector['key_id']}", "--tweak-hex", vector["tweak"])
+            version = f"{key}@{vector['key_id']}"
+            local = ("--local", "--key", version, "--tweak-hex", vector["tweak"])
             assert home.eval([bytes.fromhex(vector["input"])], *local) == [vector["output"]]
 
     def test_refusals_change_nothing(self, deploy, tmp_path):
@@ -113,6 +114,7 @@ class TestOneHome:
         shutil.copy(home.home / "server/keys/bulk.key", host.home / "server-2/keys")
         assert "needs the share of server 2 of 2" in refusal(host, "key", "list")
 
+    @pytest.mark.full
     def test_one_backup_restores_each_server(self, deploy, tmp_path):
         home = deploy(*NO_DEALER)
         result = home.run("key", "export", tmp_path / "backup", input="x")
@@ -125,7 +127,9 @@ class TestOneHome:
         for place in (home, host):
             place.run("key", "import", tmp_path / "backup", input="x")
         assert [contents(folder) for folder in folders] == before
-        assert "needs a whole key" in refusal(deploy(), "key", "import", tmp_path / "backup", input="x")
+        assert "needs a whole key" in refusal(
+            deploy(), "key", "import", tmp_path / "backup", input="x"
+        )
 
 
 class TestOwnShares:
