@@ -26,8 +26,22 @@ StatusOr<SecretBytes> ParseHex(std::string_view hex) {
   return bytes;
 }
 
+// Windows PowerShell saves text as UTF-16. The fields are ASCII, so one byte of each unit will do.
+SecretBytes Narrowed(ByteView text) {
+  const bool big_endian = text.chars().starts_with("\xfe\xff");
+  if (!big_endian && !text.chars().starts_with("\xff\xfe")) return {text.begin(), text.end()};
+  SecretBytes narrow;
+  for (size_t at = 2; at + 1 < text.size(); at += 2) {
+    const uint8_t high = text[big_endian ? at : at + 1];
+    narrow.push_back(high == 0 ? text[big_endian ? at + 1 : at] : '?');
+  }
+  return narrow;
+}
+
 template <typename Key>
-StatusOr<Key> Parse(ByteView text, const Kind& kind, const Kind& other) {
+StatusOr<Key> Parse(ByteView saved, const Kind& kind, const Kind& other) {
+  const SecretBytes narrow = Narrowed(saved);
+  const ByteView text = narrow;
   if (text.chars().find(fmt::format("darkmatter-{}/", other.name)) != std::string_view::npos) {
     return BadInput("{}", other.misplaced);
   }

@@ -15,6 +15,26 @@ function(darkmatter_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-foreach(folder core gates rfc9497 store ledger client cli set signature)
+# darkmatter_constant_time_test(NAME LIBRARY valgrind-option...): the folder's constant_time.cc under
+# Valgrind. It links the same objects as the programs, so the shipped machine code is checked.
+function(darkmatter_constant_time_test name library)
+  if(DARKMATTER_SANITIZE)
+    return()
+  endif()
+  find_program(VALGRIND valgrind REQUIRED)
+  add_executable(${name} constant_time.cc)
+  target_link_libraries(${name} PRIVATE ${library})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  set(memcheck ${VALGRIND} --quiet --error-exitcode=1 ${ARGN} $<TARGET_FILE:${name}>)
+  foreach(level portable avx2 avx512)
+    add_test(NAME ${name}_${level} COMMAND ${memcheck} ${level})
+    set_tests_properties(${name}_${level} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+  add_test(NAME ${name}_sees_a_leak COMMAND ${memcheck} portable leak)
+  set_tests_properties(${name}_sees_a_leak PROPERTIES
+    PASS_REGULAR_EXPRESSION "Conditional jump or move depends on uninitialised")
+endfunction()
+
+foreach(folder core gates rfc9497 store ledger rpc client service cli set signature fuzz)
   add_subdirectory(${folder})
 endforeach()

@@ -46,49 +46,50 @@ HWY_INLINE V Chi(V a, V b, V c) {
 #endif
 }
 
-// The word that θ, ρ and π bring to (x, y). `parity` is the sum of the rows of `in`.
+// θ, ρ and π of one word. `parity` is the sum of the rows of `in`.
 template <size_t kX, size_t kY>
-HWY_INLINE V Moved(const State& in, const Row& parity) {
-  constexpr size_t kColumn = (kX + 3 * kY) % 5;
-  return Rotate<kRotations[kColumn + 5 * kX]>(hn::Xor3(
-      in[kColumn + 5 * kX], parity[(kColumn + 4) % 5], Rotate<1>(parity[(kColumn + 1) % 5])));
+HWY_INLINE void Move(const State& in, const Row& parity, State& moved) {
+  const V theta = hn::Xor3(in[kX + 5 * kY], parity[(kX + 4) % 5], Rotate<1>(parity[(kX + 1) % 5]));
+  moved[kY + 5 * ((2 * kX + 3 * kY) % 5)] = Rotate<kRotations[kX + 5 * kY]>(theta);
 }
 
-// Adds the row to the next parity while it is still in registers.
-template <size_t kY>
-HWY_INLINE void NextRow(const State& in, const Row& parity, V constant, State& out, Row& next) {
-  const Row row = {Moved<0, kY>(in, parity), Moved<1, kY>(in, parity), Moved<2, kY>(in, parity),
-                   Moved<3, kY>(in, parity), Moved<4, kY>(in, parity)};
+// Where the registers hold a whole state, moving it column by column frees the parities soonest.
+// Elsewhere it is better to fetch just the words that the next row needs.
+constexpr bool kStateFitsRegisters = HWY_TARGET == HWY_AVX3_DL;
+
+template <size_t... kIndex>
+HWY_INLINE void MoveColumns(const State& in, const Row& parity, State& moved,
+                            std::index_sequence<kIndex...> /*all*/) {
+  (Move<kIndex / 5, kIndex % 5>(in, parity, moved), ...);
+}
+
+template <size_t kY, size_t... kX>
+HWY_INLINE void FinishRow(const State& in, const Row& parity, State& moved, State& out,
+                          std::index_sequence<kX...> /*all*/) {
+  if (!kStateFitsRegisters) (Move<(kX + 3 * kY) % 5, kX>(in, parity, moved), ...);
+  const V* row = &moved[5 * kY];
+  ((out[kX + 5 * kY] = Chi(row[kX], row[(kX + 1) % 5], row[(kX + 2) % 5])), ...);
+}
+
+template <size_t... kY>
+HWY_INLINE void Round(size_t round, const State& in, State& out, std::index_sequence<kY...> five) {
+  Row parity;
   for (size_t x = 0; x < 5; ++x) {
-    V& word = out[x + 5 * kY];
-    word = Chi(row[x], row[(x + 1) % 5], row[(x + 2) % 5]);
-    if (x + kY == 0) word = word ^ constant;
-    next[x] = kY == 0 ? word : next[x] ^ word;
+    parity[x] = hn::Xor3(hn::Xor3(in[x], in[x + 5], in[x + 10]), in[x + 15], in[x + 20]);
   }
-}
-
-HWY_INLINE void Round(size_t round, const State& in, State& out, Row& parity) {
-  const V constant = hn::Set(kD, kRoundConstants[round]);
-  Row next;
-  NextRow<0>(in, parity, constant, out, next);
-  NextRow<1>(in, parity, constant, out, next);
-  NextRow<2>(in, parity, constant, out, next);
-  NextRow<3>(in, parity, constant, out, next);
-  NextRow<4>(in, parity, constant, out, next);
-  for (size_t x = 0; x < 5; ++x) parity[x] = next[x];
+  State moved;
+  if (kStateFitsRegisters) MoveColumns(in, parity, moved, std::make_index_sequence<25>());
+  (FinishRow<kY>(in, parity, moved, out, five), ...);
+  out[0] = out[0] ^ hn::Set(kD, kRoundConstants[round]);
 }
 
 HWY_NOINLINE void Permute(State& state) {
   State even;
   State odd;
-  Row parity;
-  HWY_UNROLL(25) for (size_t i = 0; i < 25; ++i) {
-    even[i] = state[i];
-    parity[i % 5] = i < 5 ? even[i] : parity[i % 5] ^ even[i];
-  }
+  HWY_UNROLL(25) for (size_t i = 0; i < 25; ++i) even[i] = state[i];
   for (size_t round = 0; round < kRoundConstants.size(); round += 2) {
-    Round(round, even, odd, parity);
-    Round(round + 1, odd, even, parity);
+    Round(round, even, odd, std::make_index_sequence<5>());
+    Round(round + 1, odd, even, std::make_index_sequence<5>());
   }
   HWY_UNROLL(25) for (size_t i = 0; i < 25; ++i) state[i] = even[i];
 }

@@ -129,6 +129,7 @@ bool Replay(const Circuit& circuit, std::span<const Opened> opened, const Batch&
     }
   }
 
+  std::fill_n(batch.seeds.words, batch.seeds.word_count(), Lanes{});
   size_t node = 0;
   for (size_t height = revealed[0].size(); height-- > 0;) {
     for (const size_t end = 2 * node + 1; node < end; ++node) batch.GrowSeeds(node);

@@ -52,10 +52,15 @@ HWY_INLINE std::array<TritWord, 3> Unpack(const Group& group) {
 }
 
 uint64_t DrawTrits(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out) {
-  constexpr size_t kMostWords = 48;
-  DM_CHECK(groups > 0 && 3 * groups < kMostWords && lanes.first < lanes.end);
-  // Safe: which positions are dropped says nothing about the trits at the others.
-  std::array<Lanes, kMostWords / 3> kept;
+  constexpr size_t kMostGroups = 14;
+  constexpr size_t kMostWords = 20;
+  const size_t width = out.width();
+  const size_t words = out.ones.row_words();
+  // The group that completes a row may write three words past it.
+  DM_CHECK(groups > 0 && groups <= kMostGroups && words + 3 <= kMostWords &&
+           lanes.first < lanes.end);
+
+  std::array<Lanes, kMostGroups> kept;
   for (size_t group = 0; group < groups; ++group) {
     const Lanes* p = tape + 5 * group;
     for (size_t lane = lanes.first / kLanes * kLanes; lane < lanes.end; lane += kLanes) {
@@ -64,15 +69,13 @@ uint64_t DrawTrits(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out
       Store(hn::Not(dropped), kept[group], lane);
     }
   }
+  // Safe: which positions are dropped says nothing about the trits at the others.
   Declassify(kept.data(), groups * sizeof(Lanes));
 
-  const size_t width = out.width();
-  const size_t words = out.ones.row_words();
-  uint64_t* const ones = out.ones.words().data();
-  uint64_t* const twos = out.twos.words().data();
+  TritWord rows[kBatchLanes][kMostWords];
   uint64_t short_lanes = 0;
   for (size_t lane = lanes.first; lane < lanes.end; ++lane) {
-    TritWord row[kMostWords];
+    TritWord* row = rows[lane];
     row[0] = TritWord{};
     size_t filled = 0;
     for (size_t group = 0; group < groups && filled < width; ++group) {
@@ -84,14 +87,17 @@ uint64_t DrawTrits(const Lanes* tape, size_t groups, LaneRange lanes, Trits& out
         filled += count;
       }
     }
-    if (filled < width) {
-      short_lanes |= uint64_t{1} << lane;
-      continue;
-    }
     row[words - 1] &= ~uint64_t{0} >> (-width % 64);
+    short_lanes |= uint64_t{filled < width} << lane;
+  }
+
+  // Only now, for a wide load would stall on narrow stores that were still under way.
+  uint64_t* __restrict ones = out.ones.words().data();
+  uint64_t* __restrict twos = out.twos.words().data();
+  for (size_t lane = lanes.first; lane < lanes.end; ++lane) {
     for (size_t i = 0; i < words; ++i) {
-      ones[lane * words + i] = row[i][0];
-      twos[lane * words + i] = row[i][1];
+      ones[lane * words + i] = rows[lane][i][0];
+      twos[lane * words + i] = rows[lane][i][1];
     }
   }
   return short_lanes;

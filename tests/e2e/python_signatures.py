@@ -65,16 +65,16 @@ class Signer:
         self.public_key = secret_key[:2] + secret_key[2 + self.s :]
         tag = hashlib.sha256(f"darkmatter/v1/owf-{self.n}/matrices".encode()).digest()
         tape = hashlib.sha256(2 * tag + self.public_key[2:34]).digest()
-        self.a = stream_bits(tape, 16, self.m, self.n).astype(float)
-        self.b = stream_trits(tape, 17, t, -(-self.m // 64) * 64)[:, : self.m].astype(float)
+        self.a = stream_bits(tape, 16, self.m, self.n).astype(int)
+        self.b = stream_trits(tape, 17, t, -(-self.m // 64) * 64)[:, : self.m].astype(int)
         self.y = self.times_b(self.times_a(to_bits(self.x, self.n)[0]))
         assert pack(self.y) == self.public_key[34:]
 
     def times_a(self, bits):
-        return (self.a @ bits).astype(int) % 2
+        return self.a @ bits % 2
 
     def times_b(self, trits):
-        return (trits @ self.b.T).astype(int) % 3
+        return trits @ self.b.T % 3
 
     def hash(self, prefix, *parts, size=None):
         data = b"".join(p.to_bytes(2, "little") if isinstance(p, int) else p for p in parts)
