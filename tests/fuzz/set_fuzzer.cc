@@ -1,8 +1,9 @@
 // A set's file, its filter and its pin, from any bytes.
 #include "store/set_file.h"
 #include "store/set_pin.h"
+#include "tests/fuzz/target.h"
 
-namespace darkmatter {
+namespace darkmatter::fuzz {
 namespace {
 
 void LookUp(const Filter& filter, ByteView outputs) {
@@ -42,11 +43,10 @@ void FuzzFilter(ByteView bytes) {
   }
 }
 
-}  // namespace
-}  // namespace darkmatter
+const Register kFile("set-file", {FuzzFile, [] { return Samples("sets"); }});
+const Register kFilter("set-filter",
+                       {FuzzFilter,
+                        [] { return Prefixed({{20, 0, 0, 0}, {32, 1, 7, 0}}, Scripts(4, 600)); }});
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  darkmatter::FuzzFile({data, size});
-  darkmatter::FuzzFilter({data, size});
-  return 0;
-}
+}  // namespace
+}  // namespace darkmatter::fuzz

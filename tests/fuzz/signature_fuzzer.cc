@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "core/signature/signature.h"
+#include "tests/fuzz/target.h"
 
 namespace darkmatter::signature {
 namespace {
@@ -37,6 +38,7 @@ void FuzzKeys(ByteView bytes) {
 // The challenge fixes a signature's length, which a fuzzer would seldom hit. So the input is also
 // added into a good signature, at an offset that it chooses.
 void FuzzSignature(ByteView bytes) {
+  if (bytes.size() < 3) return;
   const auto& [key, good] = SampleOf(bytes[0]);
   DM_CHECK(!Verify(key, kMessage, bytes.subspan(1)));
   std::string altered = good;
@@ -46,11 +48,18 @@ void FuzzSignature(ByteView bytes) {
   DM_CHECK(Verify(key, kMessage, altered) == (altered == good));
 }
 
+fuzz::Seeds KeySeeds() {
+  fuzz::Seeds seeds;
+  for (const Scheme scheme : AllSchemes()) {
+    const SecretKey key = SecretKey::Generate(scheme);
+    seeds.push_back(ByteView(key.Encode()).ToString());
+    seeds.push_back(key.public_key().Encode());
+  }
+  return seeds;
+}
+
+const fuzz::Register kKeys("signature-keys", {FuzzKeys, KeySeeds});
+const fuzz::Register kSignature("signature", {FuzzSignature, [] { return fuzz::Scripts(12, 4); }});
+
 }  // namespace
 }  // namespace darkmatter::signature
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  darkmatter::signature::FuzzKeys({data, size});
-  if (size >= 3) darkmatter::signature::FuzzSignature({data, size});
-  return 0;
-}

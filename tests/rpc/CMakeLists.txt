@@ -1,0 +1,1 @@
+darkmatter_test(wire_test SOURCES wire_test.cc LIBRARIES dm_wire)
