@@ -40,7 +40,7 @@ bool grpc_was_up = false;     // at the latest fork
 bool grpc_inherited = false;  // from a parent, at any fork
 
 // gRPC keeps its epoll set open even when it is shut down, so the two sides of a fork would take
-// each other's events. Its poll engine keeps nothing, and is no slower for a few sockets. Only the
+// each other's events. Its poll engine keeps nothing, and suits a client's few sockets. Only the
 // environment can choose that, and only at gRPC's first start. Unlike setenv, a copy that is never
 // freed is safe while other threads read the environment.
 void ChoosePollEngine() {
@@ -57,11 +57,12 @@ void ChoosePollEngine() {
   grpc_shutdown_blocking();
 }
 
-// gRPC stops with its last channel, but one of its own threads may be the last to let go of that.
+// gRPC stops with its last channel, unless that had failed to connect: then its timer for the next
+// attempt has first to run out, which takes about a second.
 void AwaitGrpcShutdown() {
-  const auto deadline = std::chrono::steady_clock::now() + 2s;
+  const auto deadline = std::chrono::steady_clock::now() + 5s;
   while (grpc_is_initialized() && std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(200us);
+    std::this_thread::sleep_for(1ms);
   }
 }
 

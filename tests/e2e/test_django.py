@@ -243,18 +243,24 @@ AUTH_USER_MODEL = "members.Member"
 DARKMATTER_HOME = "{service.home}"
 """)
 
-    def manage(*arguments, code=0):
-        command = [sys.executable, "-m", "django", *arguments, "--settings", "settings"]
-        options = {"env": PYTHON_ENVIRONMENT, "cwd": tmp_path, "timeout": TIMEOUT, "text": True}
-        result = subprocess.run(command, capture_output=True, **options)
-        assert result.returncode == code, result.stderr
-        return result.stdout + result.stderr
+    script = f"""
+import django, importlib, pytest
+from django.core.management import CommandError, call_command as manage
+django.setup()
+from members.models import Member
 
-    manage("makemigrations", "members")
-    manage("migrate", "members")
-    prelude = "from members.models import Member; "
-    manage("shell", "-c", f"{prelude}Member.objects.create(password='{pbkdf2('secret')}')")
-    assert "run migrate" in manage("darkmatter_wrap", code=2)
-    manage("migrate")
-    assert manage("darkmatter_wrap").startswith("1 wrapped")
-    manage("shell", "-c", f"{prelude}assert Member.objects.get().check_password('secret')")
+manage("makemigrations", "members")
+importlib.invalidate_caches()
+manage("migrate", "members")
+Member.objects.create(password="{pbkdf2("secret")}")
+with pytest.raises(CommandError, match="run migrate"):
+    manage("darkmatter_wrap")
+manage("migrate")
+manage("darkmatter_wrap")
+assert Member.objects.get(password__startswith="darkmatter$").check_password("secret")
+manage("makemigrations", "--check", "--dry-run")
+"""
+    env = PYTHON_ENVIRONMENT | {"DJANGO_SETTINGS_MODULE": "settings"}
+    subprocess.run(
+        [sys.executable, "-c", script], env=env, cwd=tmp_path, check=True, timeout=TIMEOUT
+    )

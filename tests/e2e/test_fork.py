@@ -19,6 +19,9 @@ skip_if_sanitized()
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     with Deployment(tmp_path_factory.mktemp("fork")) as deployment:
+        stopped = deployment.copy("client")
+        stopped.configure("client", server=f"127.0.0.1:{deployment.ports.spare()}")
+        stopped.home.rename(deployment.folder / "stopped")
         # A name brings in gRPC's resolver too.
         deployment.configure("client", server=f"localhost:{deployment.server.port}")
         yield publish_breached(deployment).start()
@@ -29,6 +32,7 @@ def running(tmp_path_factory):
     [
         "nothing_is_inherited",
         "calls_in_flight_end_well",
+        "a_failed_connection_does_not_spoil_the_child",
         "a_subprocess_closes_nothing",
         "another_user_of_grpc_makes_the_child_refuse",
     ],

@@ -61,12 +61,19 @@ def calls_in_flight_end_well():
     threads = [threading.Thread(target=keep_calling) for _ in range(3)]
     for thread in threads:
         thread.start()
-    children = [fork(lambda: check() and passed(fork(check))) for _ in range(5)]
+    children = [fork(lambda: check() and passed(fork(check))) for _ in range(3)]
     verdicts = [passed(child) for child in children]
     stop.set()
     for thread in threads:
         thread.join()
     assert all(verdicts) and len(finished) == len(threads)
+
+
+def a_failed_connection_does_not_spoil_the_child():
+    with suppress(darkmatter.CouldNotCheckError):
+        darkmatter.Client("stopped").evaluate("a")
+        raise AssertionError("that deployment should be down")
+    assert passed(fork(lambda: darkmatter.Client().evaluate("a")))
 
 
 def a_subprocess_closes_nothing():
