@@ -1,11 +1,13 @@
 #include "client/profile.h"
 
+#include "core/base/random.h"
 #include "store/credential.h"
 #include "store/home.h"
 
 namespace darkmatter {
 
 StatusOr<Profile> Profile::Load(const Path& client_folder) {
+  InitSodium();
   DM_TRY(RequireFolder(client_folder));
   DM_ASSIGN(const ClientConfig config, LoadClientConfig(client_folder));
   DM_ASSIGN(const ClientCredential credential, ClientCredential::Load(client_folder));

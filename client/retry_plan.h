@@ -2,8 +2,7 @@
 // or an answer.
 //
 //   - A failure that came quickly, as when a replica goes away or a stream is stale, gets a few
-//   more
-//     tries at once.
+//     more tries at once.
 //   - A timeout gets one if the session had long been idle, as the network may have forgotten it.
 //   - A busy daemon is tried for as long as one answer would be awaited.
 //   - A job is tried for as long as its patience, at least twice a second.

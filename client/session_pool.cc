@@ -8,9 +8,14 @@
 namespace darkmatter {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // Together these stay within a daemon's default limit on streams.
 constexpr size_t kMostActive = 64;
 constexpr size_t kMostIdle = 32;
+
+// A stream stays with the replica that it began at, so only new ones can even out the load.
+constexpr std::chrono::seconds kWorkingLife(30);
 
 // A request with no id is for the key's current version, so a session that was opened for a given
 // version will not do.
@@ -34,7 +39,6 @@ SessionPool::~SessionPool() {
 
 Status SessionPool::Run(const Subject& subject, std::chrono::milliseconds patience,
                         const Work& work) {
-  using Clock = std::chrono::steady_clock;
   if (getpid() != owner_) {
     return Refused("a client cannot be used after fork; make it in the child");
   }
@@ -44,7 +48,7 @@ Status SessionPool::Run(const Subject& subject, std::chrono::milliseconds patien
   RetryPlan plan(timeout_, patience, Clock::now() - idle.since);
   while (true) {
     const Clock::time_point start = Clock::now();
-    Status status = Attempt(std::exchange(idle.session, nullptr), subject, work);
+    Status status = Attempt(std::exchange(idle, {}), subject, work);
     const auto pause = plan.PauseAfter(status, Clock::now() - start);
     if (!pause) return status;
     std::this_thread::sleep_for(*pause);
@@ -61,17 +65,21 @@ SessionPool::Idle SessionPool::TakeIdle(const Subject& subject) {
   return idle;
 }
 
-Status SessionPool::Attempt(std::unique_ptr<Session> session, const Subject& subject,
-                            const Work& work) {
-  const bool warm = session != nullptr;
+Status SessionPool::Attempt(Idle idle, const Subject& subject, const Work& work) {
+  const bool warm = idle.session != nullptr;
   if (!warm) {
-    DM_ASSIGN(session, open_(subject));
+    DM_ASSIGN(idle.session, open_(subject));
   }
-  DM_TRY(work(*session, warm));
+  const Clock::time_point start = Clock::now();
+  Status status = work(*idle.session, warm);
+  // The lots that it fetched ahead may be under a ticket key that has since been retired.
+  if (warm && status.code() == Denied.code) return Attempt({}, subject, work);
+  idle.worked += Clock::now() - start;
+  if (!status.ok() || idle.worked > kWorkingLife) return status;
 
   std::list<Idle> surplus;  // closed after the lock is released
   const std::lock_guard lock(mutex_);
-  idle_.push_front({std::move(session)});
+  idle_.push_front({std::move(idle.session), idle.worked});
   if (idle_.size() > kMostIdle) surplus.splice(surplus.end(), idle_, std::prev(idle_.end()));
   return OkStatus();
 }

@@ -35,12 +35,13 @@ class SessionPool {
  private:
   struct Idle {
     std::unique_ptr<Session> session;
+    std::chrono::nanoseconds worked{0};
     std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now();
   };
 
   // Its session is null if there is none.
   Idle TakeIdle(const Subject& subject);
-  Status Attempt(std::unique_ptr<Session> session, const Subject& subject, const Work& work);
+  Status Attempt(Idle idle, const Subject& subject, const Work& work);
 
   const Opener open_;
   const std::chrono::milliseconds timeout_;

@@ -1,6 +1,7 @@
 // darkmatter-dealer: hands out correlated randomness.
 #include "darkmatter/v1/dealer.grpc.pb.h"
 #include "dealer/session.h"
+#include "rpc/config_watch.h"
 #include "rpc/serve.h"
 #include "store/ticket_key.h"
 
@@ -41,12 +42,15 @@ Status RunDealer(const DaemonFlags& flags) {
     return OkStatus();
   };
   DM_TRY(load_ticket_keys());
-  const ClientRegistry clients(folder);
+  const ClientRegistry clients = WatchClients(folder);
   Gate gate(config, AuthenticateClients(clients));
   DealerService service(gate, ticket_keys, config.limits);
   return Serve(*listener, gate,
-               {.services = {{v1::Dealer::service_full_name(), &service}},
-                .reloads = {load_ticket_keys, [&] { return LoadDealerConfig(folder).status(); }}});
+               {.clients = clients,
+                .services = {{v1::Dealer::service_full_name(), &service}},
+                .reloads = {load_ticket_keys, WatchConfig(folder, [&] {
+                              return LoadDealerConfig(folder).status();
+                            })}});
 }
 
 }  // namespace

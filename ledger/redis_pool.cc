@@ -107,7 +107,9 @@ StatusOr<RedisConnection> RedisPool::Connect() const {
   RedisConnection connection(
       redisConnectWithTimeout(url_.address.host.c_str(), url_.address.port, kTimeout));
   if (!connection) return Unreachable("out of memory");
-  if (connection->err != 0 || redisSetTimeout(connection.get(), kTimeout) != REDIS_OK) {
+  // Keepalive stops a firewall from forgetting the connections that are seldom needed.
+  if (connection->err != 0 || redisSetTimeout(connection.get(), kTimeout) != REDIS_OK ||
+      redisEnableKeepAlive(connection.get()) != REDIS_OK) {
     return Unreachable(connection->errstr);
   }
   if (!url_.password.empty()) {

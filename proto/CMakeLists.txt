@@ -13,11 +13,17 @@ foreach(name common dealer oprf peer sets)
   endif()
 endforeach()
 
+set(health grpc/health/v1/health)
+add_custom_command(
+  OUTPUT ${health}.pb.cc ${health}.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=. ${health}.proto
+  DEPENDS ${health}.proto)
+
 add_library(dm_proto ${messages})
 target_include_directories(dm_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(dm_proto PUBLIC protobuf::libprotobuf)
 
-add_library(dm_grpc ${services})
+add_library(dm_grpc ${services} ${health}.pb.cc)
 target_link_libraries(dm_grpc PUBLIC dm_proto gRPC::grpc++)
 
 target_compile_options(dm_proto PRIVATE -w)

@@ -10,7 +10,8 @@ add_library(dm_watch authenticator.cc log.cc metrics.cc)
 target_link_libraries(dm_watch PUBLIC dm_wire
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
 
-add_library(dm_daemon daemon_main.cc gate.cc listener.cc reflection.cc serve.cc server_tls.cc)
+add_library(dm_daemon
+  config_watch.cc daemon_main.cc gate.cc listener.cc reflection.cc serve.cc server_tls.cc)
 target_link_libraries(dm_daemon PUBLIC dm_grpc dm_rpc dm_watch
   PRIVATE Boost::headers CLI11::CLI11 gRPC::grpc++_reflection)
 set_source_files_properties(daemon_main.cc log.cc PROPERTIES COMPILE_OPTIONS -O1)

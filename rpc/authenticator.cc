@@ -1,10 +1,17 @@
 #include "rpc/authenticator.h"
 
+#include "rpc/log.h"
+
 namespace darkmatter {
 
 Status Credentials::RequireCertificateOf(std::string_view party) const {
   if (!certificate_name || *certificate_name == party) return OkStatus();
   return Unauthenticated("the TLS certificate is not that of {}", party);
+}
+
+ClientRegistry WatchClients(const Path& party_folder) {
+  return ClientRegistry(party_folder,
+                        [](const Status& fault) { LogError("client_unreadable", Message(fault)); });
 }
 
 Authenticator AuthenticateClients(const ClientRegistry& clients) {

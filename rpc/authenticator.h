@@ -27,6 +27,9 @@ struct Credentials {
 using Authenticator =
     std::function<StatusOr<std::shared_ptr<const ClientEntry>>(const Credentials&)>;
 
+// A daemon's clients, with a line in the log for each fault in their files.
+ClientRegistry WatchClients(const Path& party_folder);
+
 // For calls that come from clients themselves. The registry must outlive the result.
 Authenticator AuthenticateClients(const ClientRegistry& clients);
 

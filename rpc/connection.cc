@@ -1,6 +1,7 @@
 #include "rpc/connection.h"
 
 #include <google/protobuf/message_lite.h>
+#include <google/protobuf/stubs/logging.h>
 #include <google/protobuf/wrappers.pb.h>
 #include <grpc/grpc_security_constants.h>
 #include <grpc/support/log.h>
@@ -23,6 +24,9 @@ using Codec = grpc::SerializationTraits<MessageLite>;
 
 constexpr int kLargestResponse = 65 << 20;  // above any daemon's message_bytes
 
+// gRPC looks a name up again only when a connection fails, and so would never find a new replica.
+constexpr std::chrono::seconds kLongestSharing(60);
+
 std::shared_ptr<grpc::ChannelCredentials> Credentials(const Endpoint& endpoint) {
   if (endpoint.tls == TlsMode::kOff) return grpc::InsecureChannelCredentials();
   grpc::SslCredentialsOptions options = {.pem_root_certs = endpoint.files.ca};
@@ -43,12 +47,15 @@ bool NamesReplicas(std::string_view address) {
 std::shared_ptr<grpc::Channel> NewChannel(const Endpoint& endpoint) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kLargestResponse);
+  arguments.SetInt(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);  // it would evade that limit
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // gRPC could repeat a request unseen, and a web proxy in the environment is not meant for this.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);  // no settings from DNS
   if (const std::string& address = endpoint.address; NamesReplicas(address)) {
-    arguments.SetLoadBalancingPolicyName("round_robin");
+    arguments.SetServiceConfigJSON(R"({"loadBalancingConfig": [{"round_robin": {}}],
+                                       "healthCheckConfig": {"serviceName": ""}})");
     // By default a replica that has come back could go unused for two minutes.
     arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
     arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
@@ -222,8 +229,11 @@ Connection::Connection(const Endpoint& endpoint) : endpoint_(endpoint) {
   }
   SharedChannel& shared = *endpoint.replicas;
   const std::lock_guard lock(shared.mutex);
-  channel_ = shared.channel.lock();
-  if (!channel_) shared.channel = channel_ = NewChannel(endpoint);
+  const auto now = std::chrono::steady_clock::now();
+  if (now - shared.made < kLongestSharing) channel_ = shared.channel.lock();
+  if (channel_) return;
+  shared.channel = channel_ = NewChannel(endpoint);
+  shared.made = now;
 }
 
 std::unique_ptr<Stream> Connection::Open(std::string_view method) const {
@@ -250,7 +260,9 @@ Status Connection::CheckHealth(std::string* certificate) const {
 }
 
 void SilenceGrpc() {
-  if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
+  if (std::getenv("GRPC_VERBOSITY") != nullptr) return;
+  gpr_set_log_function([](gpr_log_func_args*) {});
+  google::protobuf::SetLogHandler(nullptr);
 }
 
 }  // namespace darkmatter

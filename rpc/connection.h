@@ -29,6 +29,7 @@ namespace darkmatter {
 struct SharedChannel {
   std::mutex mutex;
   std::weak_ptr<grpc::Channel> channel;
+  std::chrono::steady_clock::time_point made;
 };
 
 struct Endpoint {
@@ -59,7 +60,8 @@ class Stream {
 
 // A TCP connection of its own, made on first use. So a retry on a new one waits out no backoff, and
 // a login never queues behind a bulk job's messages. With replicas it is instead a share in one
-// connection to each, over which calls go round robin; after a failure these are all made anew.
+// connection to each, over which calls go round robin among those that are ready; after a failure
+// these are all made anew.
 class Connection {
  public:
   // The endpoint must outlive the connection and its streams.
@@ -87,8 +89,8 @@ inline constexpr const char* kOnBehalfOfHeader = "darkmatter-client";
 // The trailer in which a server gives the wait of OverQuota, in milliseconds.
 inline constexpr const char* kRetryAfterTrailer = "retry-after-ms";
 
-// For a program's main: drops gRPC's own log lines, which repeat the errors that it returns, unless
-// GRPC_VERBOSITY asks for them.
+// For a program's main: drops the log lines of gRPC and protobuf, which repeat the errors that they
+// return, unless GRPC_VERBOSITY asks for them.
 void SilenceGrpc();
 
 }  // namespace darkmatter

@@ -5,6 +5,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
 #include <utility>
 
 // Asio needs <utility> before it.
@@ -23,6 +24,12 @@ namespace {
 
 // Each call has a thread. Past this many, from all clients, gRPC answers RESOURCE_EXHAUSTED.
 constexpr int kMostThreads = 8192;
+
+// For what gRPC has read ahead, which by default has no bound. As this fills, gRPC shrinks its
+// flow-control windows, and at last cancels calls.
+size_t BufferBytes(const Limits& limits) {
+  return std::max(size_t{1} << 30, 64 * limits.message_bytes);
+}
 
 // gRPC does not say why it could not listen, and carries on if it gets any one of a name's
 // addresses. So each is tried first.
@@ -45,10 +52,12 @@ Status TryToBind(const Address& address) {
 
 void SetLimits(grpc::ServerBuilder& builder, const Limits& limits) {
   builder.SetMaxReceiveMessageSize(static_cast<int>(limits.message_bytes));
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMostThreads));
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().SetMaxThreads(kMostThreads).Resize(BufferBytes(limits)));
   // A compressed message could be far larger than the limit once it is expanded.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
 
   // Connections that never shake hands, or that nobody uses any more, are closed.
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
@@ -103,6 +112,7 @@ StatusOr<std::unique_ptr<grpc::Server>> Listener::Start(const std::vector<grpc::
   reflection.AddTo(builder);
   std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (!server) return Unavailable("cannot listen on {}", address_.ToString());
+  server->GetHealthCheckService()->SetServingStatus(false);  // gRPC begins by saying that it is
 
   LogInfo("start", "listening",
           {{"address", address_.ToString()},

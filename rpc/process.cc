@@ -4,6 +4,8 @@
 #include <sched.h>
 #include <sys/resource.h>
 
+#include "core/base/random.h"
+
 namespace darkmatter {
 
 size_t CoreCount() {
@@ -12,6 +14,7 @@ size_t CoreCount() {
 }
 
 void PrepareProcess() {
+  InitSodium();  // It must precede every other use, such as a file's checksum.
   const rlimit none = {0, 0};
   setrlimit(RLIMIT_CORE, &none);
   mallopt(M_MMAP_THRESHOLD, 8 << 20);

@@ -6,6 +6,8 @@
 
 #include <string_view>
 
+#include "grpc/health/v1/health.pb.h"
+
 namespace darkmatter {
 namespace {
 
@@ -59,8 +61,10 @@ void Reflection::AddTo(grpc::ServerBuilder& builder) {
   std::vector<std::unique_ptr<hooks::ServerInterceptorFactoryInterface>> factories;
   factories.push_back(std::make_unique<WatcherFactory>(*this));
   builder.experimental().SetInterceptorCreators(std::move(factories));
-  // Loading the library has registered the service with every builder. This keeps it linked.
+  // Loading the library has registered the service with every builder. These keep it linked, and
+  // the description of the health service.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::health::v1::HealthCheckRequest::descriptor();
 }
 
 void Reflection::CancelOldCalls() {

@@ -62,6 +62,7 @@ class Readiness {
 
  private:
   void Check() {
+    duties_.clients.Refresh().IgnoreError();  // one client's fault, which it has logged
     const Status status = duties_.check();
     if (std::exchange(ready_, status.ok()) == status.ok()) return;
     if (status.ok()) {
@@ -71,8 +72,9 @@ class Readiness {
     }
     metrics::SetReady(status.ok());
     health_.SetServingStatus("", status.ok());
-    for (const auto& [name, service] : duties_.services)
+    for (const auto& [name, service] : duties_.services) {
       health_.SetServingStatus(name, status.ok());
+    }
   }
 
   grpc::HealthCheckServiceInterface& health_;
@@ -84,7 +86,7 @@ class Readiness {
 };
 
 void Reload(Listener& listener, const Duties& duties) {
-  std::vector<Status> outcomes = {listener.LoadTls()};
+  std::vector<Status> outcomes = {listener.LoadTls(), duties.clients.Refresh()};
   for (const auto& reload : duties.reloads) outcomes.push_back(reload());
   std::erase(outcomes, OkStatus());
   metrics::CountReload(outcomes.empty());

@@ -13,6 +13,7 @@ namespace darkmatter {
 
 // What differs between the daemons.
 struct Duties {
+  const ClientRegistry& clients;
   // Full names, for the health service.
   std::vector<std::pair<std::string, grpc::Service*>> services;
   // Each reads some files again on SIGHUP. On an error it must keep what it had.

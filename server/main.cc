@@ -1,6 +1,7 @@
 // darkmatter-server: holds the keys, and evaluates under them.
 #include "darkmatter/v1/oprf.grpc.pb.h"
 #include "darkmatter/v1/peer.grpc.pb.h"
+#include "rpc/config_watch.h"
 #include "rpc/serve.h"
 #include "server/blind_evaluate.h"
 #include "server/peers.h"
@@ -68,15 +69,17 @@ Status RunServer(const DaemonFlags& flags) {
   if (flags.check) return listener->Check();
 
   DM_ASSIGN(const std::unique_ptr<Keeper> keeper, Keeper::Open(folder, config));
-  const ClientRegistry clients(folder);
-  Duties duties = {.reloads = {[&] { return keeper->ReloadKeys(); },
-                               [&] { return keeper->ReloadPresharedKeys(); },
-                               [&] { return LoadServerConfig(folder).status(); }},
-                   .check = [&] { return keeper->Check(); }};
+  const ClientRegistry clients = WatchClients(folder);
+  Duties duties = {
+      .clients = clients,
+      .reloads = {[&] { return keeper->ReloadKeys(); },
+                  [&] { return keeper->ReloadPresharedKeys(); },
+                  WatchConfig(folder, [&] { return LoadServerConfig(folder).status(); })},
+      .check = [&] { return keeper->Check(); }};
 
   // Clients talk to the first server, and it alone to the others.
   if (keeper->index() > 0) {
-    Gate gate(config, AuthenticateLeader(*keeper, folder));
+    Gate gate(config, AuthenticateLeader(*keeper, clients));
     PeerService peer(gate, *keeper);
     duties.services = {{v1::Peer::service_full_name(), &peer}};
     return Serve(*listener, gate, duties);

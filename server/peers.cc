@@ -41,7 +41,7 @@ Dialer DialFollowers(const Keeper& keeper, const Listener& listener, const Serve
   };
 }
 
-Authenticator AuthenticateLeader(const Keeper& keeper, const Path& folder) {
+Authenticator AuthenticateLeader(const Keeper& keeper, const ClientRegistry& clients) {
   return [&](const Credentials& shown) -> StatusOr<std::shared_ptr<const ClientEntry>> {
     if (!SecretsEqual(shown.bearer, keeper.preshared()->links.at(1).token)) {
       return Unauthenticated("this server takes calls only from the first server of its key");
@@ -50,17 +50,10 @@ Authenticator AuthenticateLeader(const Keeper& keeper, const Path& folder) {
     TokenDigest token;
     const size_t dot = shown.on_behalf_of.rfind('.');
     token.name = shown.on_behalf_of.substr(0, dot);
-    if (!ParseName(token.name).ok() || !ReadHex(shown.on_behalf_of.substr(dot + 1), token.hash)) {
+    if (!ReadHex(shown.on_behalf_of.substr(dot + 1), token.hash)) {
       return Unauthenticated("the call names no client");
     }
-    DM_ASSIGN(std::optional<ClientEntry> entry, LoadClientEntry(folder, token.name));
-    for (size_t i = 0; entry && i < entry->secrets.size(); ++i) {
-      if (!SecretsEqual(entry->secrets[i].token_hash, token.hash)) continue;
-      entry->shared_key = entry->secrets[i].shared_key;
-      return std::make_shared<const ClientEntry>(*entry);
-    }
-    return Unauthenticated("the credential of the client {} is unknown, wrong or revoked",
-                           token.name);
+    return clients.Authenticate(token);
   };
 }
 

@@ -12,6 +12,6 @@ Dialer DialFollowers(const Keeper& keeper, const Listener& listener, const Serve
 
 // Admits the first server alone, on behalf of a client that this server knows too. That the client
 // is really there is shown later, by its letters.
-Authenticator AuthenticateLeader(const Keeper& keeper, const Path& folder);
+Authenticator AuthenticateLeader(const Keeper& keeper, const ClientRegistry& clients);
 
 }  // namespace darkmatter

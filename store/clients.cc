@@ -32,21 +32,44 @@ ClientEntry Completed(ClientEntry entry, const std::optional<ClientEntry>& insta
   return entry;
 }
 
+StatusOr<ClientEntry> ParseEntryOf(std::string_view name, ByteView text) {
+  DM_ASSIGN(ClientEntry entry, ParseClientEntry(text));
+  if (entry.name != name) return BadInput("this is another client's entry");
+  return entry;
+}
+
+auto ViewsOf(ClientEntry entry) {
+  std::vector<std::shared_ptr<const ClientEntry>> views;
+  for (size_t i = 0; i < entry.secrets.size() && !entry.revoked; ++i) {
+    entry.shared_key = entry.secrets[i].shared_key;
+    views.push_back(std::make_shared<const ClientEntry>(entry));
+  }
+  return views;
+}
+
 }  // namespace
 
-ClientRegistry::ClientRegistry(Path party_folder) : party_folder_(std::move(party_folder)) {}
+ClientRegistry::ClientRegistry(Path party_folder, ErrorHandler on_error)
+    : party_folder_(std::move(party_folder)), on_error_(std::move(on_error)) {}
 
 StatusOr<std::shared_ptr<const ClientEntry>> ClientRegistry::Authenticate(
     std::string_view bearer_text) const {
   DM_ASSIGN(const TokenDigest token, DigestBearerToken(bearer_text));
-  const StatusOr<Views> found = Find(token.name);
-  if (!found.ok()) {
+  return Authenticate(token);
+}
+
+StatusOr<std::shared_ptr<const ClientEntry>> ClientRegistry::Authenticate(
+    const TokenDigest& token) const {
+  if (!ParseName(token.name).ok()) return Unauthenticated("the call names no client");
+  const Cached found = Find(token.name);
+  if (!found.views) {
     // Without the cause, which names a path on this host.
-    return (found.status().code() == Unavailable.code ? Unavailable : Unauthenticated)(
+    return (found.fault.code() == Unavailable.code ? Unavailable : Unauthenticated)(
         "the entry of the client {} is damaged or cannot be read", Quoted(token.name));
   }
-  for (size_t i = 0; i < found->size(); ++i) {
-    if (SecretsEqual((*found)[i]->secrets[i].token_hash, token.hash)) return (*found)[i];
+  const Views& views = *found.views;
+  for (size_t i = 0; i < views.size(); ++i) {
+    if (SecretsEqual(views[i]->secrets[i].token_hash, token.hash)) return views[i];
   }
   return Unauthenticated(
       "the credential of the client {} is unknown, wrong or revoked; `darkmatter client add` or "
@@ -54,26 +77,43 @@ StatusOr<std::shared_ptr<const ClientEntry>> ClientRegistry::Authenticate(
       Quoted(token.name));
 }
 
-StatusOr<ClientRegistry::Views> ClientRegistry::Find(const std::string& name) const {
-  const std::optional<FileStamp> stamp = FileStamp::Of(EntryPath(party_folder_, name));
-  {
-    const std::lock_guard lock(mutex_);
-    if (const auto cached = cache_.find(name); cached != cache_.end()) {
-      if (cached->second.stamp == stamp) return cached->second.views;
-      cache_.erase(cached);
-    }
-  }
-  // Threads may race from here on. The loser's stamp is stale, which costs one more reading.
-  DM_ASSIGN(std::optional<ClientEntry> loaded, LoadClientEntry(party_folder_, name));
-  Views views;
-  if (!stamp || !loaded) return views;
-  for (size_t i = 0; i < loaded->secrets.size() && !loaded->revoked; ++i) {
-    loaded->shared_key = loaded->secrets[i].shared_key;
-    views.push_back(std::make_shared<const ClientEntry>(*loaded));
-  }
+Status ClientRegistry::Refresh() const {
+  DM_ASSIGN(const auto names, ListStems(party_folder_ / "clients", ".client"));
+  Status first;
+  for (const std::string& name : names) first.Update(Find(name).fault);
   const std::lock_guard lock(mutex_);
-  cache_[name] = {*stamp, views};
-  return views;
+  std::erase_if(
+      cache_, [&](const auto& cached) { return !std::ranges::binary_search(names, cached.first); });
+  return first;
+}
+
+ClientRegistry::Cached ClientRegistry::Find(const std::string& name) const {
+  const Path path = EntryPath(party_folder_, name);
+  const std::optional<FileStamp> stamp = FileStamp::Of(path);
+  // It is held while reading, so that an older entry never replaces a newer one.
+  const std::lock_guard lock(mutex_);
+  const auto known = cache_.find(name);
+  const Cached old = known == cache_.end() ? Cached() : known->second;
+  if (stamp && stamp == old.stamp) return old;
+
+  bool was_read = false;
+  const auto loaded = ParseFileIfPresent(path, [&](ByteView text) {
+    was_read = true;
+    return ParseEntryOf(name, text);
+  });
+  Cached now = {.fault = loaded.status()};
+  if (loaded.ok()) {
+    now.views = *loaded ? ViewsOf(**loaded) : Views();
+  } else if (was_read) {
+    now.views = old.views;
+  }
+  if (was_read) now.stamp = stamp;
+  if (!stamp) {
+    cache_.erase(name);
+    return now;
+  }
+  if (!now.fault.ok() && now.fault != old.fault && on_error_) on_error_(now.fault);
+  return cache_[name] = now;
 }
 
 StatusOr<ClientEntry> ParseClientEntry(ByteView text) {
@@ -87,12 +127,8 @@ StatusOr<ClientEntry> ParseClientEntry(ByteView text) {
 StatusOr<std::optional<ClientEntry>> LoadClientEntry(const Path& party_folder,
                                                      std::string_view name) {
   DM_TRY(ParseName(name).status());
-  const auto parse = [name](ByteView text) -> StatusOr<ClientEntry> {
-    DM_ASSIGN(ClientEntry entry, ParseClientEntry(text));
-    if (entry.name != name) return BadInput("this is another client's entry");
-    return entry;
-  };
-  return ParseFileIfPresent(EntryPath(party_folder, name), parse);
+  return ParseFileIfPresent(EntryPath(party_folder, name),
+                            [name](ByteView text) { return ParseEntryOf(name, text); });
 }
 
 StatusOr<bool> InstallClientEntry(const Path& party_folder, const ClientEntry& entry) {

@@ -1,6 +1,7 @@
 // A daemon's clients: the files clients/NAME.client.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,29 +18,42 @@ namespace darkmatter {
 
 // Thread-safe, and cheap enough to ask about every message: it stats the one file, and reads it
 // only if it has changed. So adding and revoking take effect at once.
+//
+// While a file is damaged, its last good entry stays in use. One that cannot be read at all may be
+// a revocation, and so shuts the client out.
 class ClientRegistry {
  public:
-  explicit ClientRegistry(Path party_folder);
+  using ErrorHandler = std::function<void(const Status&)>;
+
+  // `on_error` hears once of each fault in a file, and must not call back into this object.
+  explicit ClientRegistry(Path party_folder, ErrorHandler on_error = {});
 
   // The entry of the client whose bearer token, NAME.hex(token), this is, with the shared key that
-  // goes with that token. Unauthenticated if the
-  // token is malformed, unknown, wrong or revoked, or the entry is damaged; Unavailable if the disk
-  // fails. The messages are fit to send to the caller.
+  // goes with that token. Unauthenticated if the token is malformed, unknown, wrong or revoked, or
+  // there is no good entry; Unavailable if the disk fails. The messages are fit to send to the
+  // caller.
   StatusOr<std::shared_ptr<const ClientEntry>> Authenticate(std::string_view bearer_text) const;
+  StatusOr<std::shared_ptr<const ClientEntry>> Authenticate(const TokenDigest& token) const;
+
+  // Brings the last good entries up to date, for clients that are not calling too. It gives the
+  // first fault in any file.
+  Status Refresh() const;
 
  private:
   // A copy of the entry for each of its secrets, with that one's shared key.
   using Views = std::vector<std::shared_ptr<const ClientEntry>>;
 
   struct Cached {
-    FileStamp stamp;
-    Views views;
+    std::optional<FileStamp> stamp;  // Nothing if the file must be read again.
+    std::optional<Views> views;      // The last good ones. Empty for a client that is revoked.
+    Status fault;
   };
 
-  // Empty if the name has no file, or is revoked.
-  StatusOr<Views> Find(const std::string& name) const;
+  // For a name that has no file, as if it were revoked.
+  Cached Find(const std::string& name) const;
 
   const Path party_folder_;
+  const ErrorHandler on_error_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Cached> cache_;  // Only names that have a file.
 };

@@ -83,13 +83,16 @@ TEST_F(Clients, RefusesEveryOtherToken) {
   }
 }
 
-TEST_F(Clients, FailsClosed) {
+TEST_F(Clients, DamageKeepsTheLastGoodEntryAndMakesNone) {
   ASSERT_OK(Add(1, alice_));
   ASSERT_OK(registry_.Authenticate(token_));
   copy_file(File("alice.eu.client"), File("bob.client"));
   EXPECT_TRUE(Fails(registry_.Authenticate("bob" + token_.substr(8)), Unauthenticated, "damaged"));
   resize_file(File("alice.eu.client"), file_size(File("alice.eu.client")) - 2);
-  EXPECT_TRUE(Fails(registry_.Authenticate(token_), Unauthenticated, "damaged"));
+  EXPECT_OK(registry_.Authenticate(token_));
+  EXPECT_TRUE(Fails(registry_.Refresh(), BadInput, "alice.eu.client"));
+  EXPECT_TRUE(
+      Fails(ClientRegistry(scratch_.path()).Authenticate(token_), Unauthenticated, "damaged"));
 
   rename(File("bob.client"), File("alice.eu.client"));
   ASSERT_OK(registry_.Authenticate(token_));
