@@ -2,7 +2,9 @@
 add_library(dm_fuzz OBJECT core_fuzzer.cc libfuzzer.cc set_fuzzer.cc signature_fuzzer.cc
                            store_fuzzer.cc stream_fuzzer.cc target.cc text_fuzzer.cc)
 target_link_libraries(dm_fuzz PUBLIC dm_cli_input dm_rig)
-target_compile_options(dm_fuzz PRIVATE $<$<NOT:$<BOOL:${DARKMATTER_SANITIZE}>>:-O0>)
+if(NOT DARKMATTER_SANITIZE)
+  target_compile_options(dm_fuzz PRIVATE -O0)
+endif()
 
 darkmatter_test(fuzz_seeds SOURCES replay.cc LIBRARIES dm_fuzz dm_rig)
 set_tests_properties(fuzz_seeds PROPERTIES ENVIRONMENT TMPDIR=/dev/shm)

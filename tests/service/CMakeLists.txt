@@ -1,7 +1,9 @@
 # Objects, so that their Connection is linked in place of the one in dm_rpc.
 add_library(dm_rig OBJECT insider.cc rig.cc)
 target_link_libraries(dm_rig PUBLIC dm_client dm_dealer dm_server dm_test_support)
-target_compile_options(dm_rig PRIVATE $<$<NOT:$<BOOL:${DARKMATTER_SANITIZE}>>:-O0>)
+if(NOT DARKMATTER_SANITIZE)
+  target_compile_options(dm_rig PRIVATE -O0)
+endif()
 
 darkmatter_test(service_test SOURCES checks_test.cc threads_test.cc LIBRARIES dm_rig)
 # Each test makes a home, and on a disk nine tenths of the time would go in fsync.
