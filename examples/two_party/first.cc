@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "client/lot_supply.h"
 #include "examples/two_party/player.h"
 #include "examples/two_party/two_party.pb.h"
@@ -24,6 +26,19 @@ StatusOr<RunResponse> Exchange(Stream& stream, const RunRequest& request) {
   return response;
 }
 
+// Party 2 may have been started at the same moment, so it has as long to listen as to answer.
+StatusOr<RunResponse> Greet(const Endpoint& endpoint, const RunRequest& request,
+                            std::unique_ptr<Stream>& stream) {
+  const auto deadline = std::chrono::steady_clock::now() + endpoint.timeout;
+  while (true) {
+    stream = Connection(endpoint).Open("/darkmatter.example.TwoParty/Run");
+    StatusOr<RunResponse> greeting = Exchange(*stream, request);
+    if (greeting.status().code() != Unavailable.code) return greeting;
+    if (std::chrono::steady_clock::now() > deadline) return greeting;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
 Status RunBatch(Player& player, Stream& second, const SuppliedLot& lot, Bits inputs) {
   if (lot.tickets.size() != 2) return Refused("the dealer sent the wrong number of tickets");
   RunRequest request;
@@ -43,13 +58,12 @@ Status RunBatch(Player& player, Stream& second, const SuppliedLot& lot, Bits inp
 Status PlayFirst(const Home& home, Player& player) {
   DM_ASSIGN(const Profile client, Profile::Load(home.client()));
   DM_ASSIGN(const Endpoint endpoint, SecondParty(home, player));
-  const std::unique_ptr<Stream> second =
-      Connection(endpoint).Open("/darkmatter.example.TwoParty/Run");
 
   RunRequest request;
   request.set_nonce(player.nonce());
   request.set_client(client.client_name);
-  DM_ASSIGN(const RunResponse greeting, Exchange(*second, request));
+  std::unique_ptr<Stream> second;
+  DM_ASSIGN(const RunResponse greeting, Greet(endpoint, request, second));
   Nonces nonces;
   nonces.Add(std::string(player.nonce()));
   nonces.Add(std::string(greeting.nonce()));
