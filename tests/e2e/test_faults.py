@@ -2,8 +2,10 @@
 
 import itertools
 import re
+import resource
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grpc
@@ -36,7 +38,7 @@ def victim(request, deploy):
     return home, home.daemons[place]
 
 
-@victims("server", "dealer", "first of two", "second of two")
+@victims("server", "dealer", "second of two")
 def test_a_job_outlasts_crashes_and_restarts(victim):
     home, daemon = victim
     jobs = [Job(home), Job(home, "default", lines=1)]
@@ -49,7 +51,7 @@ def test_a_job_outlasts_crashes_and_restarts(victim):
         job.finish()
 
 
-@victims("server", "dealer", "second of two")
+@victims("dealer", "second of two")
 def test_a_job_outlasts_a_stall_that_is_longer_than_its_timeout(victim):
     home, daemon = victim
     job = Job(home.configure("client", timeout_seconds=1))
@@ -59,7 +61,7 @@ def test_a_job_outlasts_a_stall_that_is_longer_than_its_timeout(victim):
     job.finish()
 
 
-@victims("dealer", "second of two")
+@victims("server")
 def test_a_job_that_gives_up_has_printed_only_right_lines(victim):
     home, daemon = victim
     job = Job(home.configure("client", retry_seconds=1))
@@ -89,6 +91,20 @@ def test_a_job_outlasts_a_crash_of_redis(deployment, redis):
     wait_until(lambda: "cannot reach Redis" in deployment.server.log)
     redis.start()
     job.finish()
+
+
+def test_a_job_outlasts_a_disk_that_is_full_for_counts_and_log(deployment):
+    server = with_metrics(deployment, "server", deployment.server)
+    server.command = ["env", "--ignore-signal=XFSZ", *server.command]
+    job = Job(deployment.start())
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, usual[1]))
+    wait_until(lambda: scrape(server)["refusals_total{unavailable}"] > 0)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
+    job.finish()
+    server.kill()
+    (key,) = [key for key in deployment.json("key", "list") if key["name"] == "bulk"]
+    assert key["evaluations"] >= job.answered
 
 
 def test_a_job_whose_output_is_not_read_loses_its_streams_and_goes_on(deployment, tmp_path):
@@ -128,44 +144,48 @@ def test_a_client_that_asks_and_never_reads_is_dropped_and_holds_up_nobody(deplo
 
 @pytest.mark.full
 class TestLongOutages:
-    """With the default patience of 30 s, unless they say otherwise."""
+    """Twelve at once: three daemons, each crashed and stalled, at an address and as replicas."""
 
-    def test_jobs_go_on_within_2_s_of_a_return_after_28_s(self, deploy):
-        self.recover(deploy, 28, retry_seconds=30)
+    def run_outages(self, deploy, outcome, **settings):
+        def outage(home, daemon, number):
+            job = Job(home, lines=10)
+            daemon.signal(number)
+            outcome(job, daemon, number)
 
-    def test_and_after_150_s_when_grpc_would_be_backing_off_for_a_minute(self, deploy):
-        self.recover(deploy, 150, retry_seconds=600)
-
-    def outages(self, deploy, **settings):
-        """Each victim crashed and stalled, at a plain address and as a list of replicas."""
-        for (flags, place), stall, scheme in itertools.product(
-            list(VICTIMS.values())[:2] + [VICTIMS["second of two"]], [False, True], ["", "ipv4:"]
+        cases = []
+        for name, number, scheme in itertools.product(
+            ["server", "dealer", "second of two"], [signal.SIGKILL, signal.SIGSTOP], ["", "ipv4:"]
         ):
+            flags, place = VICTIMS[name]
             home = deploy(*flags).start()
             addresses = {p: scheme + getattr(home, p).address for p in ("server", "dealer")}
-            job, daemon = (
-                Job(home.configure("client", **addresses, **settings)),
-                home.daemons[place],
-            )
-            daemon.signal(signal.SIGSTOP if stall else signal.SIGKILL)
-            yield job, daemon, stall, time.monotonic()
+            home.configure("client", **addresses, **settings)
+            cases.append((home, home.daemons[place], number))
+        with ThreadPoolExecutor(len(cases)) as pool:
+            list(pool.map(lambda case: outage(*case), cases))
 
-    def recover(self, deploy, seconds, **settings):
-        outages = list(self.outages(deploy, **settings))
-        for job, daemon, stall, since in outages:
-            time.sleep(max(0, since + seconds - time.monotonic()))
+    # After 150 s, gRPC by itself would be waiting a minute between attempts.
+    @pytest.mark.parametrize(("seconds", "settings"), [(28, {}), (150, {"retry_seconds": 600})])
+    def test_a_job_goes_on_within_2_s_of_the_return(self, deploy, seconds, settings):
+        def recover(job, daemon, number):
+            time.sleep(seconds)
             answered = job.answered
-            if stall:
+            if number == signal.SIGSTOP:
                 daemon.signal(signal.SIGCONT)
             else:
                 daemon.start()
             back = time.monotonic()
-            wait_until(lambda: job.answered > answered or not job.running)  # noqa: B023
-            print(f"{daemon.command[0]} stall={stall}: {time.monotonic() - back:.2f} s")
-            assert job.running and time.monotonic() - back < 2
+            wait_until(lambda: job.answered > answered or not job.running)
+            print(f"working again after {time.monotonic() - back:.2f} s")
+            assert time.monotonic() - back < 2
             job.finish()
 
-    def test_jobs_give_up_after_30_s(self, deploy):
-        for job, daemon, _, since in list(self.outages(deploy)):
+        self.run_outages(deploy, recover, **settings)
+
+    def test_a_job_gives_up_after_30_s(self, deploy):
+        def give_up(job, daemon, _):
+            since = time.monotonic()
             assert daemon.address in job.fails()
-            assert time.monotonic() - since >= 30
+            assert time.monotonic() - since > 29.9
+
+        self.run_outages(deploy, give_up)

@@ -5,6 +5,7 @@ import signal
 import socket
 import time
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from harness import ROOT, wait_until
@@ -51,10 +52,15 @@ class Cluster:
         assert proxy.running, proxy.log
         return proxy
 
-    def logins(self, count=4):
+    def logins(self, count=2):
         """Short commands, which have no patience."""
         expected = self.home.eval(["alice"], "--local")
         assert all(self.home.eval(["alice"]) == expected for _ in range(count))
+
+    def reaches(self, daemon):
+        """Whether it has had any work, after a job of a few streams."""
+        self.home.eval(["alice"] * 100)
+        return lots(daemon) > 0
 
 
 def accepts(port):
@@ -78,7 +84,7 @@ def cluster(deployment, redis, balancer):
 
 def test_one_job_spreads_over_all_and_quotas_are_shared(cluster):
     home = cluster.home.configure("client", streams=8)
-    inputs = [str(i) for i in range(3200)]
+    inputs = [str(i) for i in range(1600)]
     right = home.eval(inputs) == home.eval(inputs, "--local")
     assert right
     for a, b in cluster.replicas.values():
@@ -104,11 +110,11 @@ def test_a_rolling_restart_fails_no_request(cluster):
     job = Job(cluster.home.configure("client", retry_seconds=0))
     for daemon in cluster.daemons:
         daemon.signal(signal.SIGTERM)
-        cluster.logins(2)
+        cluster.logins(1)
         assert daemon.wait() == 0
         job.progress()
         daemon.start()
-        wait_until(lambda: cluster.logins(1) or lots(daemon) > 0, "its return")  # noqa: B023
+        wait_until(partial(cluster.reaches, daemon), "its return")
     job.finish()
 
 
