@@ -27,9 +27,9 @@ struct CsvCell {
 struct CsvRow {
   enum class Fault { kNone, kTextAfterQuote, kUnclosedQuote };
 
-  // Reads the first row of `text`. False if there is none, or if more text could change it and
+  // Reads the first row of `all`. False if there is none, or if more text could change it and
   // `ended` does not say that there will be no more.
-  bool Split(std::string_view text, const CsvDialect& dialect, bool ended);
+  bool Split(std::string_view all, const CsvDialect& dialect, bool ended);
 
   // The cell as it is written, less the quotes around it.
   std::string_view Inside(const CsvCell& cell) const;

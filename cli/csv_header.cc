@@ -62,7 +62,8 @@ class Reading {
   Status CheckTitle() const {
     const CsvRow& header = rows_[header_];
     if (header_ == 1 && cells() == 1) return OkStatus();
-    for (size_t i = header_; i-- > 0 && rows_[i].Width() > 0;) {
+    for (size_t i = header_; i-- > 0;) {
+      if (rows_[i].Width() == 0) break;
       const size_t filled = rows_[i].Filled();
       if ((rows_[i].Width() >= width() && 2 * filled > header.Filled()) ||
           (i == first_match_ && filled > 1)) {

@@ -31,7 +31,8 @@ StatusOr<SecretBytes> ReadPassphrase(const std::optional<std::string>& file, boo
     DM_ASSIGN(opened, OpenToRead(*file));
   }
   const int fd = file ? opened.get() : STDIN_FILENO;
-  StatusOr<SecretBytes> passphrase = ReadPassword({.fd = fd, .is_new = is_new});
+  StatusOr<SecretBytes> passphrase =
+      ReadPassword({.fd = fd, .is_new = is_new, .is_passphrase = true});
   DM_TRY(WithContext("cannot read the passphrase", passphrase.status()));
   // White space at the end is an editor's, and would otherwise lock the owner out unseen.
   const size_t end = ByteView(*passphrase).chars().find_last_not_of(" \t\r\n");

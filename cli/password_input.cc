@@ -77,7 +77,8 @@ StatusOr<SecretBytes> Prompt(int fd, std::string_view prompt) {
 
 StatusOr<SecretBytes> ReadTyped(const PasswordInput& input) {
   const HiddenTyping hidden(input.fd);
-  DM_ASSIGN(SecretBytes line, Prompt(input.fd, "Password: "));
+  DM_ASSIGN(SecretBytes line,
+            Prompt(input.fd, input.is_passphrase ? "Passphrase: " : "Password: "));
   if (input.is_new) {
     DM_ASSIGN(const SecretBytes again, Prompt(input.fd, "Again: "));
     if (!SecretsEqual(line, again)) return BadInput("the two passwords differ");
@@ -100,7 +101,8 @@ StatusOr<SecretBytes> ReadPassword(const PasswordInput& input) {
   // Broken UTF-16 stays as it is, and its mark then fails as UTF-8.
   if (auto decoded = DecodeText(password); decoded.ok()) password = *std::move(decoded);
   DropLineEnd(password);
-  if (!password.empty() && (password.back() == '\n' || password.back() == '\r')) {
+  if (!input.is_passphrase && !password.empty() &&
+      (password.back() == '\n' || password.back() == '\r')) {
     Warn("only one final LF or CRLF is dropped; any other line end is part of the password");
   }
   if (auto text = Normalizer()(password); text.ok() && !input.as_typed) password = *std::move(text);

@@ -14,6 +14,8 @@ struct PasswordInput {
   bool is_new = false;
   // Text is not put into Unicode NFC, since the caller knows when to.
   bool as_typed = false;
+  // It guards a backup, and the caller drops any white space at its end.
+  bool is_passphrase = false;
 };
 
 // On a terminal: one line, prompted for on standard error and typed without echo. The terminal is

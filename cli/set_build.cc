@@ -107,12 +107,12 @@ Status Build(const Home& home, const Options& options) {
 
 }  // namespace
 
-void DeclareSetBuild(Command parent) {
+void DeclareSetBuild(Command set) {
   Command command =
-      parent.Add("build", "Publish a set, or replace one; a running server picks it up",
-                 {"darkmatter set build breached passwords.txt",
-                  "darkmatter set build users --key contacts --normalize email emails.txt",
-                  "darkmatter set build breached --sign publisher.key passwords.txt"});
+      set.Add("build", "Publish a set, or replace one; a running server picks it up",
+              {"darkmatter set build breached passwords.txt",
+               "darkmatter set build users --key contacts --normalize email emails.txt",
+               "darkmatter set build breached --sign publisher.key passwords.txt"});
   Options& options = command.Runs(Build);
   command.Argument("NAME", options.name, "The set's name");
   command.Argument("FILE", options.file,

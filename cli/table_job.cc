@@ -18,7 +18,7 @@ class Writer {
   Status Write(TablePart& part) {
     for (auto row = part.rows.begin(); row != part.rows.end(); ++row) {
       if (row->problem.ok()) continue;
-      const Status problem = WithContext(table_.Place(row->line), row->problem);
+      Status problem = WithContext(table_.Place(row->line), row->problem);
       if (!passes_problems_) {
         part.text.resize(row->begin);
         part.rows.erase(row, part.rows.end());

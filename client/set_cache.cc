@@ -55,7 +55,7 @@ StatusOr<std::shared_ptr<const SetFile>> SetCache::Fetch(const std::string& name
 StatusOr<std::shared_ptr<const SetFile>> SetCache::Load(const std::string& name, const Path& file) {
   DM_ASSIGN(const std::optional<SetPin> pin, Pin(name));
   DM_ASSIGN(const Descriptor descriptor, OpenToRead(file));
-  const StatusOr<std::shared_ptr<const SetFile>> set = SetFile::Read(descriptor, file);
+  StatusOr<std::shared_ptr<const SetFile>> set = SetFile::Read(descriptor, file);
   const Status status = set.ok() ? Accept(name, *set, pin) : set.status();
   if (!status.ok()) return Refused("{}: {}", Shown(file), Message(status));
   return set;

@@ -69,9 +69,10 @@ class Replicated final : public Flow {
   Status Answer(Post& post) override {
     if (job_.first()) return OkStatus();
     DM_TRY(post.from[Partner()].AddTo(masked_w_, "product share"));
-    AppendValue(post.to.client, index_ == 1 ? shared::SecondOutputShare(f_, tapes(), masked_w_)
-                                            : shared::ThirdOutputShare(f_, tapes(), masked_w_,
-                                                                       std::move(correction_)));
+    const Trits y = index_ == 1
+                        ? shared::SecondOutputShare(f_, tapes(), masked_w_)
+                        : shared::ThirdOutputShare(f_, tapes(), masked_w_, std::move(correction_));
+    AppendValue(post.to.client, y);
     return OkStatus();
   }
 

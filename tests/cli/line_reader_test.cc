@@ -79,9 +79,9 @@ TEST(LineReader, DeliversTheLinesBeforeABadOne) {
        std::vector<std::tuple<std::string, Format, const char*>>{
            {"J\nK\n" + too_long + "\nL\n", Format::kText, "over the limit of 65535"},
            {"J\nK\n" + too_long, Format::kText, "over the limit"},
-           {"4a\n4B\n" + too_long + too_long + "\n", Format::kHex, "over the limit"},
+           {fmt::format("4a\n4B\n{0}{0}\n", too_long), Format::kHex, "over the limit"},
            {"4a\n4B\n4\n4c\n", Format::kHex, "hex digits"},
-           {"4a\n4B\nsecret\n" + too_long + too_long, Format::kHex, "hex digits"},
+           {fmt::format("4a\n4B\nsecret\n{0}{0}", too_long), Format::kHex, "hex digits"},
            {"\xff\xfeJ\0\n\0K\0\n\0L"s, Format::kText, "odd number"},
            {"\xff\xfeJ\0\n\0K\0\n\0L\0\x00\xd8"s, Format::kText, "surrogate"},
            {"\xff\xfeJ\0\n\0K\0\n\0\x00\xd8\n\0"s, Format::kText, "surrogate"},

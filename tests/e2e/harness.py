@@ -43,16 +43,23 @@ def wait_until(condition, what="the condition"):
     return value
 
 
+def limited(**limits):
+    """Resource limits for `run`. A `preexec_fn` forks, which hangs once Python has used gRPC."""
+    flags = [f"--{name}={value}" for name, value in limits.items()]
+    return ["env", "--ignore-signal=XFSZ", "prlimit", *flags]
+
+
 def run(*arguments, program="darkmatter", input="", code=0, env=None, timeout=TIMEOUT, **options):
     """Runs a program to its end, and checks its exit code unless `code` is None.
 
-    `input` is text or bytes, and `env` adds to the environment. The result's `stdout` and `stderr`
-    are text, with line ends untouched; `raw` is the standard output as bytes.
+    `input` is text or bytes, `env` adds to the environment, and `under` is a command to run it
+    under, such as `limited(...)`. The result's `stdout` and `stderr` are text, with line ends
+    untouched; `raw` is the standard output as bytes.
     """
     if "stdin" not in options:
         options["input"] = input.encode() if isinstance(input, str) else input
     result = subprocess.run(
-        [BIN / program, *map(str, arguments)],
+        [*options.pop("under", ()), BIN / program, *map(str, arguments)],
         env=ENVIRONMENT | (env or {}),
         timeout=timeout,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,

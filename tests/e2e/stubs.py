@@ -29,6 +29,12 @@ def _compile(*modules):
             sys.path.remove(folder)
 
 
-common, dealer, dealer_grpc, oprf, oprf_grpc = _compile(
-    "common_pb2", "dealer_pb2", "dealer_pb2_grpc", "oprf_pb2", "oprf_pb2_grpc"
+common, dealer, dealer_grpc, oprf, oprf_grpc, sets, sets_grpc = _compile(
+    "common_pb2",
+    "dealer_pb2",
+    "dealer_pb2_grpc",
+    "oprf_pb2",
+    "oprf_pb2_grpc",
+    "sets_pb2",
+    "sets_pb2_grpc",
 )

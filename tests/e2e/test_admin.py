@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from admin import active_keys, contents, holders, refusal
-from harness import BIN, Home, fields, run, wait_until
+from harness import BIN, Home, fields, limited, run, wait_until
 
 PROGRAM = BIN / "darkmatter"
 
@@ -115,11 +114,7 @@ class TestInit:
         run("client", "add", "app", *at(tmp_path))
 
     def test_leaves_nothing_if_a_write_fails(self, tmp_path):
-        def small_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (800, 800))
-
-        result = run("init", *at(tmp_path / "new"), code=3, preexec_fn=small_disk)
+        result = run("init", *at(tmp_path / "new"), code=3, under=limited(fsize=800))
         assert "cannot write" in result.stderr
         assert "not a DNS name" in refusal(
             Home(tmp_path / "new", None), "init", "--server-host", "a:1"

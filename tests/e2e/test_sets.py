@@ -1,7 +1,6 @@
 """Private set membership: building, serving, caching, and signed sets."""
 
 import hashlib
-import resource
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +8,9 @@ from contextlib import contextmanager
 
 import grpc
 import pytest
-from harness import BIN, TIMEOUT, fields, run, unique
+from harness import BIN, TIMEOUT, fields, limited, run, unique
 from python_client import Client
-from stubs import _compile
-
-sets, sets_grpc = _compile("sets_pb2", "sets_pb2_grpc")
+from stubs import sets, sets_grpc
 
 MEMBERS = ["alice", "bob", "café", " padded ", "tab\there"]
 READ_SET = "/darkmatter.v1.Sets/ReadSet"
@@ -54,11 +51,6 @@ def published(home, name):
 
 def cached(home, name):
     return home.home / "client/cache" / f"{name}.set"
-
-
-def forbid_writes():
-    """Unlike a folder's mode, this binds root too. Pass it with restore_signals=False."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
 
 class Relay(grpc.GenericRpcHandler):
@@ -132,12 +124,12 @@ def keys(tmp_path_factory):
 
 
 @contextmanager
-def library(home, **options):
+def library(home, under=()):
     """A function that asks one long-lived `Sets` from many threads, which must all agree."""
     if not DRIVER.exists():
         pytest.skip("set_driver is not built")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([DRIVER, home.home / "client"], text=True, **pipes, **options) as driver:
+    with subprocess.Popen([*under, DRIVER, home.home / "client"], text=True, **pipes) as driver:
 
         def contains(*words):
             print(*words, file=driver.stdin, flush=True)
@@ -459,7 +451,7 @@ def test_clients_share_a_folder_during_rebuilds(service, client, keys):
 def test_a_client_that_cannot_write(service, client, keys):
     name = build(service, MEMBERS, "--sign", keys / "publisher.key")
     client.run("set", "pin", name, keys / "publisher.pub")
-    read_only = {"preexec_fn": forbid_writes, "restore_signals": False}
+    read_only = {"under": limited(fsize=0)}  # unlike a folder's mode, this binds root too
     result = client.run("set", "check", name, input="alice\n", **read_only)
     assert result.stdout == "alice\n"
     assert "downloaded again" in result.stderr and "older version" in result.stderr

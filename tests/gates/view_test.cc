@@ -189,7 +189,7 @@ class View : public testing::TestWithParam<size_t> {
 
   // `fields` is the corrections' and then each round's. `start(role, lot, a, b)` takes two shares
   // of `width` bits.
-  Scene Circuit(size_t width, std::vector<std::string_view> fields, auto draw, auto start) {
+  Scene Circuit(size_t width, const std::vector<std::string_view>& fields, auto draw, auto start) {
     return [=](World& world, uint64_t secret) {
       auto lots = Deal(world, GetParam(), fields[0],
                        [&](Supply& supply) { return draw(supply, world.rows()); });

@@ -29,7 +29,7 @@ TEST(SetFile, RefusesEveryChangeOfOneByteOrOfLength) {
   ASSERT_OK(SetFile::Parse(file));
   for (size_t i = 0; i < file.size(); ++i) {
     std::string changed = file;
-    changed[i] ^= static_cast<char>(1 << (i % 8));
+    AsMutableBytes(changed)[i] ^= 1U << (i % 8);
     EXPECT_TRUE(Fails(SetFile::Parse(changed), BadInput, "")) << i;
     EXPECT_TRUE(Fails(SetFile::Parse(file.substr(0, i)), BadInput, i < 16 ? "" : "cut short")) << i;
   }

@@ -139,6 +139,7 @@ TEST_F(Keys, ConcurrentAddsAllReachTheIndexAndTheFolder) {
       Must(KeyFolder::Open(folder(), [](const Status& error) { ADD_FAILURE() << error; }));
   {
     std::vector<std::jthread> threads;
+    threads.reserve(8);
     for (uint8_t i = 0; i < 8; ++i) {
       threads.emplace_back([&, i] {
         EXPECT_OK(Add(std::to_string(i), i));
