@@ -128,6 +128,7 @@ Status Remove(const Home& home, const NameOptions& options) {
 
 Status PinSet(const Home& home, const PinOptions& options) {
   DM_ASSIGN(const signature::PublicKey key, LoadVerifyingKey(options.key_file));
+  DM_TRY(RequireSoundScheme(key.scheme()));
   DM_TRY(RequireFolder(home.client()));
   DM_TRY(SaveSetPin(home.client(), options.name, {key.Encode(), options.min_version}));
   return Print("Pinned the set {}: this client now refuses it unless that key signed it.\n",

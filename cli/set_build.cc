@@ -9,6 +9,7 @@
 #include "store/identity.h"
 #include "store/keys.h"
 #include "store/set_folder.h"
+#include "store/set_pin.h"
 #include "store/signing_key.h"
 #include "store/whole_key.h"
 
@@ -79,6 +80,7 @@ Status Build(const Home& home, const Options& options) {
   std::optional<signature::SecretKey> signer;
   if (options.sign) {
     DM_ASSIGN(signer, LoadSigningKey(*options.sign));
+    DM_TRY(RequireSoundScheme(signer->scheme()));
   }
   DM_ASSIGN(SetLines lines, SetLines::Open(options.file));
   DM_TRY(RequireFolder(home.server()));

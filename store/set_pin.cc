@@ -25,6 +25,13 @@ StatusOr<std::string> ParseHex(std::string_view hex) {
 
 }  // namespace
 
+Status RequireSoundScheme(signature::Scheme scheme) {
+  if (!RevealsSecretKey(scheme)) return OkStatus();
+  return BadInput(
+      "one {} signature reveals its secret key, so it cannot vouch for a set; use dm-l1",
+      Name(scheme));
+}
+
 Status SetPin::CheckSignature(const SetFile& set) const {
   const std::string& name = set.header().name;
   if (!set.header().is_signed) {

@@ -32,4 +32,7 @@ Status SaveSetPin(const Path& client_folder, std::string_view name, const SetPin
 // BadInput if there is none.
 Status RemoveSetPin(const Path& client_folder, std::string_view name);
 
+// BadInput for a scheme whose signatures anyone could go on to forge.
+Status RequireSoundScheme(signature::Scheme scheme);
+
 }  // namespace darkmatter

@@ -1,4 +1,4 @@
-"""The option --full and the order of tests, for every pytest suite."""
+"""The option --full, for every pytest suite."""
 
 import pytest
 
@@ -8,13 +8,6 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    # Once Python has used gRPC, a fork hangs or aborts, and subprocess forks for a `preexec_fn`.
-    # So files with one run first, and must not use gRPC themselves.
-    source = {path: path.read_text() for path in {item.path for item in items}}
-    items.sort(
-        key=lambda item: ("preexec_fn" not in source[item.path], "grpc" in source[item.path])
-    )
-
     if not config.getoption("--full"):
         for item in items:
             if item.get_closest_marker("full"):

@@ -124,7 +124,8 @@ darkmatter_status darkmatter_password_wrap(darkmatter_client* client, const char
 /* ---- Signatures ----
  *
  * These need no client. Keys are read and written as the text of `darkmatter sig keygen`'s files.
- * None of the schemes is standardised. */
+ * None of the schemes is standardised, and Picnic3 is for tests only: one of its signatures reveals
+ * the secret key. */
 
 typedef struct darkmatter_signing_key darkmatter_signing_key;
 typedef struct darkmatter_verifying_key darkmatter_verifying_key;

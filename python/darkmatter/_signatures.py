@@ -5,6 +5,7 @@ A key's text is that of its file from `darkmatter sig keygen`.
 
 from __future__ import annotations
 
+import warnings
 from mmap import mmap
 from typing import Literal
 
@@ -18,6 +19,9 @@ class VerifyingKey:
     def __init__(self, handle: _native.VerifyingKey) -> None:
         """Use `parse` or `SigningKey.public`."""
         self._handle = handle
+        if "\nscheme = picnic3" in self.format():
+            message = "Picnic3 is for tests only: one signature reveals the secret key"
+            warnings.warn(message, stacklevel=3)
 
     @classmethod
     def parse(cls, text: str | bytes) -> VerifyingKey:
@@ -37,6 +41,7 @@ class SigningKey:
     def __init__(self, handle: _native.SigningKey) -> None:
         """Use `generate` or `parse`."""
         self._handle = handle
+        self._public = VerifyingKey(_native.signing_key_public(handle))
 
     @classmethod
     def generate(cls, scheme: str = "dm-l1") -> SigningKey:
@@ -51,7 +56,7 @@ class SigningKey:
         return _native.signing_key_format(self._handle).decode()
 
     def public(self) -> VerifyingKey:
-        return VerifyingKey(_native.signing_key_public(self._handle))
+        return self._public
 
     def sign(self, message: _Message) -> bytes:
         return _native.sign(self._handle, message)

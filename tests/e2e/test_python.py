@@ -162,6 +162,12 @@ def test_pseudonyms_are_the_commands(service, client):
     assert printed.stdout.split()[1:] == [x.hex() for x in outputs]
 
 
+def test_a_picnic3_key_raises_a_warning():
+    with pytest.warns(UserWarning, match="reveals the secret key"):
+        darkmatter.SigningKey.generate("picnic3-l1")
+
+
+@pytest.mark.filterwarnings("ignore:Picnic3")
 @pytest.mark.parametrize("scheme", ["dm-l1", "picnic3-l1"])
 def test_signatures_agree_with_the_command(tmp_path, scheme):
     message, signature = tmp_path / "release", tmp_path / "release.sig"

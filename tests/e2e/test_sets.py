@@ -448,6 +448,13 @@ def test_clients_share_a_folder_during_rebuilds(service, client, keys):
     assert list(cached(client, name).parent.iterdir()) == [cached(client, name)]
 
 
+def test_a_picnic3_key_cannot_vouch_for_a_set(service, client, tmp_path):
+    run("sig", "keygen", "--scheme", "picnic3-l1", "--out", tmp_path / "weak")
+    signing = service.run("set", "build", "s", "--sign", tmp_path / "weak.key", input="a", code=2)
+    pinning = client.run("set", "pin", "s", tmp_path / "weak.pub", code=2)
+    assert "reveals its secret key" in signing.stderr and "reveals" in pinning.stderr
+
+
 def test_a_client_that_cannot_write(service, client, keys):
     name = build(service, MEMBERS, "--sign", keys / "publisher.key")
     client.run("set", "pin", name, keys / "publisher.pub")

@@ -4,11 +4,10 @@ import hashlib
 import json
 import os
 import random
-import resource
 import shutil
 
 import pytest
-from harness import ROOT, run
+from harness import ROOT, limited, run
 
 SCHEMES = ["dm-l1", "dm-l1-small", "dm-l5", "picnic3-l1", "picnic3-l3", "picnic3-l5"]
 SAMPLES = ROOT / "tests/data/signing"
@@ -135,13 +134,10 @@ def test_a_pipe_or_an_empty_file_can_be_signed(folder):
 @pytest.mark.full
 @pytest.mark.parametrize("scheme", ["dm-l1", "picnic3-l1"])
 def test_a_file_larger_than_the_memory_allowed_is_streamed(folder, scheme):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (100 << 20, 100 << 20))
-
     keygen("new", "--scheme", scheme)
     os.truncate("message", 200 << 20)
-    sign(key="new.key", preexec_fn=limit)
-    verify(key="new.pub", preexec_fn=limit)
+    sign(key="new.key", under=limited(data=100 << 20))
+    verify(key="new.pub", under=limited(data=100 << 20))
     os.truncate("message", (200 << 20) - 1)
     verify(key="new.pub", code=1)
 
