@@ -372,7 +372,7 @@ TEST_F(Split, AFollowerChecksWhatTheFirstServerSays) {
     if (request.has_round()) request.mutable_round()->mutable_start();
   });
   EXPECT_TRUE(Fails(Run("checked"), Refused, "out of order"));
-  Alter<v1::FollowRequest>(2, [](auto& request) { request.mutable_round(); });
+  Alter<v1::FollowRequest>(2, [](auto& request) { request.mutable_round()->mutable_start(); });
   EXPECT_TRUE(Fails(Run("checked"), Refused, "out of order"));
   Alter<v1::FollowRequest>(2, [](auto& request) {
     if (request.has_round()) request.mutable_open();
