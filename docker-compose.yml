@@ -209,7 +209,7 @@ services:
   two-party-bench:
     <<: *report
     environment: {PROGRAM: darkmatter-two-party --index 1, REPORT: bench-two-party.json}
-    command: &shares --random ${DARKMATTER_TWO_PARTY_COUNT:-10000000}
+    command: &shares --random ${DARKMATTER_TWO_PARTY_COUNT:-3000000}
     depends_on:
       party-2: {condition: service_started}
       reports: {condition: service_completed_successfully}
