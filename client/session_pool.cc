@@ -52,6 +52,8 @@ Status SessionPool::Run(const Subject& subject, std::chrono::milliseconds patien
     const auto pause = plan.PauseAfter(status, Clock::now() - start);
     if (!pause) return status;
     std::this_thread::sleep_for(*pause);
+    // It may be this pool's own sessions that hold all the streams that a client may have.
+    if (status.code() == Overloaded.code) idle = TakeIdle(subject);
   }
 }
 

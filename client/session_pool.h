@@ -27,7 +27,7 @@ class SessionPool {
   ~SessionPool();
 
   // Runs `work` on a session that no other thread has. If that fails in a way that may pass, it is
-  // run again on a new session, and so with new lots (retry_plan.h).
+  // run again on another session, and so with new lots (retry_plan.h).
   //
   // Refused in a process forked from the one that made the pool, whose lots it must never use.
   Status Run(const Subject& subject, std::chrono::milliseconds patience, const Work& work);

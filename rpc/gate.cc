@@ -1,5 +1,6 @@
 #include "rpc/gate.h"
 
+#include <google/protobuf/unknown_field_set.h>
 #include <grpc/grpc_security_constants.h>
 
 #include "rpc/connection.h"
@@ -11,6 +12,8 @@ namespace {
 
 // While draining, long enough for a client to have read its last response.
 constexpr std::chrono::milliseconds kLastWords(100);
+
+constexpr int kMarkField = google::protobuf::FieldDescriptor::kMaxNumber;
 
 std::string_view View(grpc::string_ref text) { return {text.data(), text.size()}; }
 
@@ -38,6 +41,16 @@ StatusOr<Credentials> ReadCredentials(const grpc::ServerContext& context, TlsMod
 }  // namespace
 
 const Status Gate::kDrained = Unavailable("it is shutting down");
+
+void Gate::MarkUnread(google::protobuf::Message& request) {
+  request.GetReflection()->MutableUnknownFields(&request)->AddVarint(kMarkField, 0);
+}
+
+Status Gate::WhyUnread(const google::protobuf::Message& request) {
+  const auto& fields = request.GetReflection()->GetUnknownFields(request);
+  if (!fields.empty() && fields.field(0).number() == kMarkField) return OkStatus();
+  return BadInput("the message is not a valid {}", request.GetTypeName());
+}
 
 size_t Gate::Sweep() {
   const Clock::time_point now = Clock::now();

@@ -2,6 +2,7 @@
 // refusals, and the end of streams that have gone quiet.
 #pragma once
 
+#include <google/protobuf/message.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/sync_stream.h>
 
@@ -48,7 +49,10 @@ class Gate {
     return call.Finish([&]() -> Status {
       DM_TRY(call.Admit());
       auto session = begin(call.allowance());
-      for (Request request; stream.Read(&request);) {
+      while (true) {
+        Request request;
+        MarkUnread(request);
+        if (!stream.Read(&request)) return WhyUnread(request);
         DM_ASSIGN(const Response response, call.Work([&](const ClientEntry& client) {
           return session.Handle(client, std::move(request));
         }));
@@ -74,6 +78,11 @@ class Gate {
   using Clock = std::chrono::steady_clock;
 
   static const Status kDrained;
+
+  // gRPC's Read is false alike at the end of a stream and for bytes that do not parse. But parsing
+  // begins by clearing the message, which a mark shows.
+  static void MarkUnread(google::protobuf::Message& request);
+  static Status WhyUnread(const google::protobuf::Message& request);
 
   class Call {
    public:
