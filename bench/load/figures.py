@@ -23,7 +23,6 @@ def targets(results: Json) -> list[Target]:
     tallies = [*results["logins"].values(), streams["logins"], soak["logins"], full, excess]
     p99 = max(run["p99_ms"] for run in results["logins"].values())
     drift = max(soak["late_bytes"][name] / soak["early_bytes"][name] for name in PARTIES)
-    swell = excess["peak_bytes"]["server"] / full["peak_bytes"]["server"]
     scaling = max(_seconds(large) / _seconds(small) for small, large in results["jobs"].values())
     return [
         Target("Streams open at once, each answered", streams["answered"], 1000, ""),
@@ -32,7 +31,7 @@ def targets(results: Json) -> list[Target]:
         Target("Evaluations in the soak", soak["evaluations"], 100_000_000, ""),
         Target("Memory late in the soak over early, at worst", drift, 1.1, at_most=True),
         Target("`RESOURCE_EXHAUSTED` at four times the stream limit", excess["exhausted"], 1, ""),
-        Target("The server's memory then, over that at the limit", swell, 1.5, at_most=True),
+        Target("The server's memory then, late over early", excess["drift"], 1.1, at_most=True),
         Target("Time for ten times the input, at worst", scaling, 11, at_most=True),
         Target("Other errors", sum(tally["failed"] for tally in tallies), 0, "", at_most=True),
     ]
@@ -124,9 +123,10 @@ def _sizing(results: Json) -> list[str]:
 def render(results: Json) -> str:
     machine = results["machine"]
     command = "scripts/load --quick" if machine["quick"] else "scripts/load"
+    caveat = " It is too short for the goals, and its times are rough." if machine["quick"] else ""
     blocks = [
         f"Measured by `{command}` on {machine['cores']} cores of {machine['cpu']}, which the "
-        "clients, the dealer and the server shared, over TLS on loopback.",
+        "clients, the dealer and the server shared, over TLS on loopback." + caveat,
         "### Under load",
         *_load(results),
         "### Sizing",

@@ -65,7 +65,9 @@ def overload(deployment: Deployment) -> Json:
                 time.sleep(0.1)
                 samples.append(usage(deployment.daemons))
             peaks = {name: max(s[name]["bytes"] for s in samples) for name in deployment.daemons}
-            runs.append(driver.finish() | {"offered": offered, "peak_bytes": peaks})
+            server, third = [s["server"]["bytes"] for s in samples], len(samples) // 3
+            drift = max(server[-third:]) / max(server[third : 2 * third])
+            runs.append(driver.finish() | {"offered": offered, "peak_bytes": peaks, "drift": drift})
     return runs
 
 
