@@ -167,8 +167,10 @@ class TestLongOutages:
     # After 150 s, gRPC by itself would be waiting a minute between attempts.
     @pytest.mark.parametrize(("seconds", "settings"), [(28, {}), (150, {"retry_seconds": 600})])
     def test_a_job_goes_on_within_2_s_of_the_return(self, deploy, seconds, settings):
+        early = itertools.count(0, 0.5)  # so that the returns do not compete for the cores
+
         def recover(job, daemon, number):
-            time.sleep(seconds)
+            time.sleep(seconds - next(early))
             answered = job.answered
             if number == signal.SIGSTOP:
                 daemon.signal(signal.SIGCONT)
