@@ -59,7 +59,10 @@ class BitMasks {
       : rest_(hn::Shl(hn::Set(kD, word), hn::Sub(hn::Set(kD, kLanes - 1), hn::Iota(kD, 0)))) {}
 
   HWY_INLINE V Next() {
-    const V masks = SpreadTopBit(rest_);
+    V masks = SpreadTopBit(rest_);
+#if HWY_TARGET == HWY_SCALAR
+    asm("" : "+r"(masks.raw));  // or clang turns the masking into a branch on the bit
+#endif
     rest_ = hn::ShiftLeft<kLanes>(rest_);
     return masks;
   }
