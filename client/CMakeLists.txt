@@ -9,6 +9,7 @@ add_library(dm_client
   one_server_session.cc
   passwords.cc
   pipeline.cc
+  pin_check.cc
   profile.cc
   retry_plan.cc
   rfc9497_session.cc

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/one_server_session.h"
+#include "client/pin_check.h"
 #include "client/rfc9497_session.h"
 #include "client/sealed_session.h"
 #include "core/algebra/bits.h"
@@ -10,7 +11,6 @@
 #include "core/oprf/function.h"
 #include "core/oprf/proof.h"
 #include "rpc/messages.h"
-#include "store/pins.h"
 
 namespace darkmatter {
 namespace {
@@ -41,28 +41,6 @@ v1::Open OpenFor(const Subject& subject, const Profile& profile) {
   for (const std::string& hash : profile.token_hashes) open.add_token_hashes(hash);
   open.set_timeout_ms(profile.server.timeout.count());
   return open;
-}
-
-// Proofs mean nothing under a public key that the server chooses, and a server that could claim a
-// mode without proofs would never need to give one.
-Status CheckPin(const Path& folder, const KeyInfo& key, ByteView public_key) {
-  DM_ASSIGN(const std::vector<Pin> pins, LoadPins(folder, key.name));
-  const auto matches = [&](const Pin& pin) {
-    return pin.mode == key.mode && std::ranges::equal(pin.public_key, public_key);
-  };
-  if (!pins.empty() && std::ranges::none_of(pins, matches)) {
-    return Denied(
-        "the server's key {} is not pinned in {}; if it was rotated, pin the new version with the "
-        "command that `key list` prints on the server",
-        key.name, Shown(folder / "pins"));
-  }
-  if (pins.empty() && key.mode != rfc9497::Mode::kOprf) {
-    return Refused(
-        "key {0} proves its answers, and this client has not pinned it; run the "
-        "`darkmatter key pin {0}` command that `key list` prints on the server",
-        key.name);
-  }
-  return OkStatus();
 }
 
 }  // namespace
@@ -107,7 +85,7 @@ StatusOr<std::unique_ptr<Session>> Session::Open(const Profile& profile, const S
   StatusOr<KeyInfo> key = ReadOpened(opening.opened, subject, profile.config);
   DM_TRY(profile.server.Blame(key.status()));
   opening.key = *std::move(key);
-  DM_TRY(CheckPin(profile.folder, opening.key, opening.opened.key().public_key()));
+  DM_TRY(CheckPins(profile.folder, opening.key, opening.opened.key().public_key()));
   if (opening.key.suite == Suite::kRistretto255) return NewRfc9497Session(std::move(opening));
 
   const v1::Flow flow = opening.opened.flow();
@@ -129,7 +107,7 @@ Pace Session::pace() const {
   // Large enough to spread the cost of a message, and small enough to stay in the cache and to take
   // only a few milliseconds.
   const bool proves = key().policy == Policy::kChecked && !subject().public_input;
-  size_t batch = proves ? 32 : UsesGroup(key().suite) ? 64 : 4096;
+  size_t batch = proves || UsesGroup(key().suite) ? 64 : 4096;
 
   // A third of a message each is for evaluations, for tweaks and tickets, and for public inputs.
   const size_t third = opening_.opened.limits().message_bytes() / 3;

@@ -3,9 +3,18 @@
 #include <algorithm>
 
 #include "core/oprf/dark_matter_key.h"
+#include "core/oprf/key_id.h"
 #include "core/rfc9497/server.h"
 
 namespace darkmatter {
+
+KeyId RistrettoKeyId(rfc9497::Mode mode, ByteView public_key) {
+  const Digest digest = Sha256::Tagged(Tag(Suite::kRistretto255, "key-id"))(
+      BigEndian(static_cast<uint8_t>(mode), 1), public_key);
+  KeyId id;
+  std::copy_n(digest.begin(), id.size(), id.begin());
+  return id;
+}
 
 Key::Key(Suite suite) : suite_(suite) {}
 Key::~Key() = default;
@@ -15,9 +24,7 @@ StatusOr<std::shared_ptr<const Key>> Key::Create(Suite suite, const Seed& seed,
   std::shared_ptr<Key> key(new Key(suite));
   if (suite == Suite::kRistretto255) {
     DM_ASSIGN(key->ristretto_, rfc9497::Server::Derive(mode, seed, Tag(suite, "key")));
-    const Digest digest = Sha256::Tagged(Tag(suite, "key-id"))(
-        BigEndian(static_cast<uint8_t>(mode), 1), key->ristretto_->public_key());
-    std::copy_n(digest.begin(), key->id_.size(), key->id_.begin());
+    key->id_ = RistrettoKeyId(mode, key->ristretto_->public_key());
   } else {
     key->dark_matter_ = std::make_unique<DarkMatterKey>(suite, seed);
     key->id_ = key->dark_matter_->id();

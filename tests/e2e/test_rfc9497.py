@@ -140,13 +140,26 @@ def test_our_client_refuses_a_bad_proof(service, mode, field, change):
     assert "proof" in refusal_of(service, mode, alter)
 
 
-@pytest.mark.parametrize(("field", "value"), [("public_key", GENERATOR), ("mode", "MODE_OPRF")])
+@pytest.mark.parametrize(
+    ("field", "value"), [("public_key", GENERATOR), ("mode", "MODE_OPRF"), ("id", bytes(8))]
+)
 def test_the_server_cannot_choose_its_public_key_or_drop_its_proofs(service, field, value):
     def alter(response):
         key = response.opened.key
         key.MergeFrom(type(key)(**{field: value}))
 
     assert "pinned" in refusal_of(service, "voprf", alter)
+
+
+def test_the_server_cannot_escape_a_pin_by_renaming_the_key(service):
+    def alter(response):
+        key = response.opened.key
+        key.MergeFrom(type(key)(name="unpinned", mode="MODE_OPRF"))
+
+    (key,) = [key for key in service.json("status", code=None)["keys"] if key["name"] == "voprf"]
+    with Proxy(service, alter=alter) as proxy:
+        result = proxy.client.run("eval", "--key", "@" + key["id"], input="alice", code=3)
+    assert "pinned" in result.stderr
 
 
 def test_a_client_needs_the_right_pin(service):
