@@ -1,5 +1,6 @@
 #include "rpc/process.h"
 
+#include <absl/synchronization/mutex.h>
 #include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -17,6 +18,8 @@ void PrepareProcess() {
   InitSodium();  // It must precede every other use, such as a file's checksum.
   const rlimit none = {0, 0};
   setrlimit(RLIMIT_CORE, &none);
+  // Debian's Abseil keeps its debugging aid on, which records every lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
   mallopt(M_ARENA_MAX, static_cast<int>(2 * CoreCount()));
