@@ -55,6 +55,10 @@ StatusOr<v1::DealResponse> DealerSession::Handle(const ClientEntry& client,
     order.set_serial(request.order().serial() + i);
     terms.set_lot_id(RandomBytes(kLotIdSize));
     const split::Dealt dealt = DealLot(checked);
+    terms.clear_part_hashes();
+    if (checked.servers > 1) {
+      for (const SecretBytes& part : dealt.servers) terms.add_part_hashes(HashPart(part));
+    }
     v1::Lot& lot = *response.add_lots();
     lot.set_sealed(SealClientPart(client.shared_key, order, dealt.client));
     for (size_t server = 0; server < checked.servers; ++server) {

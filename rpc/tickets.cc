@@ -1,5 +1,7 @@
 #include "rpc/tickets.h"
 
+#include <openssl/evp.h>
+
 #include "core/base/random.h"
 #include "rpc/sealing.h"
 
@@ -29,6 +31,13 @@ std::string SealClientPart(const Seed& shared_key, const v1::LotOrder& order, By
 StatusOr<SecretBytes> OpenClientPart(const Seed& shared_key, const v1::LotOrder& order,
                                      ByteView sealed) {
   return Unseal(shared_key, kLotPurpose, Context(order), sealed);
+}
+
+std::string HashPart(ByteView part) {
+  Digest digest;
+  DM_CHECK(EVP_Digest(part.data(), part.size(), digest.data(), nullptr, EVP_sha256(), nullptr) ==
+           1);
+  return ByteView(digest).ToString();
 }
 
 v1::Ticket SealTicket(const Seed& ticket_key, const v1::TicketTerms& terms, ByteView part) {

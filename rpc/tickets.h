@@ -20,6 +20,9 @@ std::string SealClientPart(const Seed& shared_key, const v1::LotOrder& order, By
 StatusOr<SecretBytes> OpenClientPart(const Seed& shared_key, const v1::LotOrder& order,
                                      ByteView sealed);
 
+// For TicketTerms.part_hashes.
+std::string HashPart(ByteView part);
+
 v1::Ticket SealTicket(const Seed& ticket_key, const v1::TicketTerms& terms, ByteView part);
 
 struct OpenTicket {

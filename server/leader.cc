@@ -53,12 +53,18 @@ class Leader final : public Responder {
     if (static_cast<size_t>(bind.tickets_size()) != tickets) {
       return BadInput("this flow's Bind takes {} tickets", tickets);
     }
+    v1::TicketTerms
+        terms;  // this server's, which Begin authenticates before another sees any of it
+    if (tickets > 0 && !terms.ParseFromString(bind.tickets(0).terms())) {
+      return BadInput("the ticket is malformed");
+    }
     const auto start_of = [&](size_t index) {
       v1::BatchStart start;
       *start.mutable_nonces() = nonces_;
       if (tickets > 0) start.mutable_ticket()->Swap(bind.mutable_tickets(static_cast<int>(index)));
       *start.mutable_tweaks() = bind.tweaks();
       start.set_evaluations(bind.evaluations());
+      *start.mutable_part_hashes() = terms.part_hashes();
       return start;
     };
     DM_TRY(Sort(Postbox::kClient, std::move(*bind.mutable_letters())));

@@ -63,10 +63,19 @@ Status ShareHolder::OpenPostbox(const ClientEntry& client, const Nonces& nonces)
 
 // With no dealer the lot is empty, and has the batch's own shape.
 StatusOr<OpenTicket> ShareHolder::TakeLot(const ClientEntry& client, const v1::BatchStart& start) {
-  if (TakesLots(served_.flow())) return served_.TakeTicket(client, start.ticket());
-  const uint32_t tweaks = std::max(start.tweaks_size(), 1);
-  return OpenTicket{
-      .spec = {served_.key().suite(), served_.key().policy, tweaks, start.evaluations() / tweaks}};
+  if (!TakesLots(served_.flow())) {
+    const uint32_t tweaks = std::max(start.tweaks_size(), 1);
+    return OpenTicket{.spec = {served_.key().suite(), served_.key().policy, tweaks,
+                               start.evaluations() / tweaks}};
+  }
+  DM_ASSIGN(OpenTicket lot, served_.TakeTicket(client, start.ticket()));
+  const auto& hashes = lot.terms.part_hashes();
+  const int index = static_cast<int>(served_.keeper().index());
+  if (index >= hashes.size() || hashes[index] != HashPart(lot.part) ||
+      !std::ranges::equal(hashes, start.part_hashes())) {
+    return Denied("the servers were given different lots");
+  }
+  return lot;
 }
 
 }  // namespace darkmatter

@@ -272,6 +272,22 @@ class Split : public Service {
   }
 };
 
+// With a seed of its own choosing, a client could flip bits of w and read the key from y.
+TEST_F(Split, AClientWithOneServersTicketKeyCannotAlterItsPart) {
+  for (int index = 0; index < 3; ++index) {
+    for (const bool rehash : {false, true}) {
+      AlterStep(Request::kSealedBind, [&](Request& request) {
+        insider_->Rewrite(*request.mutable_sealed_bind()->mutable_tickets(index),
+                          [&](v1::TicketTerms& terms, std::string& part) {
+                            part.at(60) ^= 1;
+                            if (rehash) terms.set_part_hashes(index, HashPart(part));
+                          });
+      });
+      EXPECT_TRUE(Fails(Run("trusted"), Denied, "different lots")) << index << rehash;
+    }
+  }
+}
+
 TEST_F(Split, EachTermOfATicketIsCheckedAtEachServer) {
   using Terms = v1::TicketTerms;
   const Case<Terms> cases[] = {
@@ -349,7 +365,11 @@ TEST_F(Split, AFollowerChecksWhatTheFirstServerSays) {
   };
   const auto forge = [&](const Insider::TicketEdit& edit) {
     return [this, edit](v1::Round& round) {
-      insider_->Rewrite(*round.mutable_start()->mutable_ticket(), edit);
+      insider_->Rewrite(*round.mutable_start()->mutable_ticket(), [&](auto& terms, auto& part) {
+        edit(terms, part);
+        terms.set_part_hashes(1, HashPart(part));
+        *round.mutable_start()->mutable_part_hashes() = terms.part_hashes();
+      });
     };
   };
   const Case<v1::Round> cases[] = {
