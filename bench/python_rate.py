@@ -4,7 +4,7 @@
 Each is timed from its inputs to its outputs, connecting included: the command from a file to
 /dev/null, and Python from a list of str to a list of bytes. They take turns, on fresh inputs.
 
-example: PYTHONPATH=build/python bench/python_rate.py --home deploy
+example: PYTHONPATH=build/python bench/python_rate.py --home ~/oprf
 """
 
 import argparse

@@ -4,7 +4,7 @@
 The hashes are random text of the right form, since wrapping never runs bcrypt. The time includes
 connecting, and the peak memory is the command's.
 
-example: bench/wrap_rate.py --home deploy
+example: bench/wrap_rate.py --home ~/oprf
 """
 
 import argparse

@@ -285,8 +285,8 @@ Status Init(const Home& home, const InitOptions& options) {
 void DeclareInit(Command parent) {
   Command command =
       parent.Add("init", "Make a home: certificates, shared keys, one client and three keys",
-                 {"darkmatter --home deploy init", "darkmatter --home deploy init --servers 2",
-                  "darkmatter --home deploy init --listen 0.0.0.0 --server-host oprf.example.com "
+                 {"darkmatter --home ~/oprf init", "darkmatter --home ~/oprf init --servers 2",
+                  "darkmatter --home ~/oprf init --listen 0.0.0.0 --server-host oprf.example.com "
                   "--dealer-host dealer.example.com"});
   InitOptions& options = command.Runs(Init);
   command.Option("--port", "P", options.port, 1, UINT16_MAX + 1 - kPortCount,

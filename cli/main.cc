@@ -16,7 +16,7 @@ StatusOr<bool> Run(int argc, const char* const* argv) {
   SilenceGrpc();
   CommandLine command_line("An oblivious pseudorandom function service: its client and its tools.",
                            fmt::format("darkmatter {} (simd: {})", Version(), Name(level)),
-                           {"export DARKMATTER_HOME=deploy", "darkmatter init", "darkmatter up &",
+                           {"export DARKMATTER_HOME=~/oprf", "darkmatter init", "darkmatter up &",
                             "echo hello | darkmatter eval"});
   const Command root = command_line.root();
   DeclareInit(root);

@@ -191,7 +191,7 @@ Status Up(const Home& home) {
 void DeclareUp(Command parent) {
   parent
       .Add("up", "Run this home's dealer and servers until SIGINT or SIGTERM; SIGHUP is passed on",
-           {"darkmatter --home deploy up    # prints `ready` once all are listening"})
+           {"darkmatter --home ~/oprf up    # prints `ready` once all are listening"})
       .Runs(Up);
 }
 

@@ -32,8 +32,8 @@ Status Run(const DaemonProgram& program, int argc, const char* const* argv) {
   app.footer(fmt::format(
       "It prints \"ready\" once it listens. On SIGHUP it reloads its keys, clients and\n"
       "certificate. On SIGINT or SIGTERM it finishes the batches in progress and stops.\n\n"
-      "Examples:\n  {0} --home deploy\n  {0} --home deploy --listen 0.0.0.0:7700\n"
-      "  {0} --home deploy --check",
+      "Examples:\n  {0} --home ~/oprf\n  {0} --home ~/oprf --listen 0.0.0.0:7700\n"
+      "  {0} --home ~/oprf --check",
       program.name));
   try {
     app.parse(argc, argv);

@@ -53,6 +53,14 @@ StatusOr<Address> ParseAddress(std::string_view text) {
                   Quoted(text));
 }
 
+StatusOr<std::string> ParseTarget(std::string_view text) {
+  for (const std::string_view scheme : {"dns:", "ipv4:", "ipv6:"}) {
+    if (text.starts_with(scheme)) return std::string(text);
+  }
+  DM_ASSIGN(const Address address, ParseAddress(text));
+  return address.ToString();
+}
+
 bool IsIpAddress(const std::string& host) {
   in6_addr parsed{};
   return host.find('\0') == std::string::npos && (inet_pton(AF_INET, host.c_str(), &parsed) == 1 ||

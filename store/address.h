@@ -23,6 +23,9 @@ StatusOr<std::string> ParseHost(std::string_view text);
 // The inverse of Address::ToString. BadInput otherwise.
 StatusOr<Address> ParseAddress(std::string_view text);
 
+// An address, or a gRPC target that begins dns:, ipv4: or ipv6:. BadInput otherwise.
+StatusOr<std::string> ParseTarget(std::string_view text);
+
 bool IsIpAddress(const std::string& host);
 
 // True for localhost, 127.0.0.0/8 and ::1.

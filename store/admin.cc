@@ -26,9 +26,9 @@ StatusOr<Deployment> ParseDeployment(ByteView text) {
   Deployment deployment;
   fields.ReadBytes("id", deployment.id);
   deployment.topology = Topology::Read(fields);
-  deployment.server = fields.Read("server", ParseAddress).ToString();
+  deployment.server = fields.Read("server", ParseTarget);
   if (deployment.topology.has_dealer) {
-    deployment.dealer = fields.Read("dealer", ParseAddress).ToString();
+    deployment.dealer = fields.Read("dealer", ParseTarget);
   }
   deployment.tls = fields.Read("tls", ParseTlsMode);
   DM_TRY(fields.Finish());

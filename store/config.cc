@@ -135,13 +135,6 @@ StatusOr<std::string> ParseListen(std::string_view text) {
   return address.ToString();
 }
 
-StatusOr<std::string> ParseTarget(std::string_view text) {
-  for (const std::string_view scheme : {"dns:", "ipv4:", "ipv6:"}) {
-    if (text.starts_with(scheme)) return std::string(text);
-  }
-  return ParseListen(text);
-}
-
 // The ledger reads the rest of it.
 StatusOr<std::string> ParseRedis(std::string_view text) {
   if (text.starts_with("redis://")) return std::string(text);
