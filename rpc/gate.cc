@@ -1,6 +1,5 @@
 #include "rpc/gate.h"
 
-#include <google/protobuf/unknown_field_set.h>
 #include <grpc/grpc_security_constants.h>
 
 #include "rpc/connection.h"
@@ -10,12 +9,12 @@
 namespace darkmatter {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // While draining, long enough for a client to have read its last response.
 constexpr std::chrono::milliseconds kLastWords(100);
 
-constexpr int kMarkField = google::protobuf::FieldDescriptor::kMaxNumber;
-
-std::string_view View(grpc::string_ref text) { return {text.data(), text.size()}; }
+std::string_view View(const grpc::string_ref& text) { return {text.data(), text.size()}; }
 
 std::string_view Header(const grpc::ServerContext& context, const char* name) {
   const auto header = context.client_metadata().find(name);
@@ -40,84 +39,107 @@ StatusOr<Credentials> ReadCredentials(const grpc::ServerContext& context, TlsMod
 
 }  // namespace
 
-const Status Gate::kDrained = Unavailable("it is shutting down");
+class Gate::Call {
+ public:
+  Call(Gate& gate, grpc::ServerContext& context, std::string_view method)
+      : gate_(gate), context_(context), method_(method) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
-void Gate::MarkUnread(google::protobuf::Message& request) {
-  request.GetReflection()->MutableUnknownFields(&request)->AddVarint(kMarkField, 0);
-}
-
-Status Gate::WhyUnread(const google::protobuf::Message& request) {
-  const auto& fields = request.GetReflection()->GetUnknownFields(request);
-  if (!fields.empty() && fields.field(0).number() == kMarkField) return OkStatus();
-  return BadInput("the message is not a valid {}", request.GetTypeName());
-}
-
-size_t Gate::Sweep() {
-  const Clock::time_point now = Clock::now();
-  const std::lock_guard lock(mutex_);
-  for (Call* call : calls_) {
-    const Clock::duration patience =
-        draining_ && call->resting_ ? Clock::duration(kLastWords) : config_.limits.idle;
-    if (call->waiting_since_.load() < now - patience) call->context_.TryCancel();
+  ~Call() {
+    const std::lock_guard lock(gate_.mutex_);
+    gate_.calls_.erase(this);
   }
-  size_t lots = 0;
-  for (const auto& [client, allowance] : allowances_) lots += allowance.lots.lent();
-  metrics::SetLoad(calls_.size(), lots);
-  return calls_.size();
-}
 
-Gate::Call::Call(Gate& gate, grpc::ServerContext& context, std::string_view response_name)
-    : gate_(gate),
-      context_(context),
-      method_(response_name.substr(0, response_name.rfind("Response"))) {}
+  grpc::Status Run(ByteStream& stream, Requests requests, const Begin& begin) {
+    if (const Status admitted = Admit(); !admitted.ok()) return Refuse(admitted);
+    const std::unique_ptr<Conversation> conversation = begin(*allowance_);
+    for (grpc::ByteBuffer request; stream.Read(&request);) {
+      const StatusOr<grpc::ByteBuffer> response = Work(*conversation, request);
+      if (!response.ok()) return Refuse(response.status());
+      if (requests == kOneRequest) {
+        stream.WriteLast(*response, {});
+        break;
+      }
+      if (!stream.Write(*response)) break;
+      conversation->Sent();
+      resting_ = !conversation->mid_batch();
+      if (resting_ && gate_.draining_) return {grpc::UNAVAILABLE, "it is shutting down"};
+    }
+    return grpc::Status::OK;
+  }
 
-Gate::Call::~Call() {
-  const std::lock_guard lock(gate_.mutex_);
-  gate_.calls_.erase(this);
-}
+  void CancelIfQuiet(Clock::time_point now) {
+    const Clock::duration patience =
+        gate_.draining_ && resting_ ? Clock::duration(kLastWords) : gate_.limits().idle;
+    if (waiting_since_.load() < now - patience) context_.TryCancel();
+  }
 
-Status Gate::Call::Admit() {
-  DM_ASSIGN(credentials_, ReadCredentials(context_, gate_.config_.tls));
-  DM_ASSIGN(const std::shared_ptr<const ClientEntry> client, gate_.authenticate_(credentials_));
-  client_name_ = client->name;
-  const std::lock_guard lock(gate_.mutex_);
-  allowance_ = &gate_.allowances_.try_emplace(client_name_, gate_.config_.limits).first->second;
-  DM_ASSIGN(stream_, allowance_->streams.Borrow());
-  gate_.calls_.insert(this);
-  return OkStatus();
-}
+ private:
+  // Authenticates the client, and takes one of its streams.
+  Status Admit() {
+    DM_ASSIGN(credentials_, ReadCredentials(context_, gate_.config_.tls));
+    DM_ASSIGN(const std::shared_ptr<const ClientEntry> client, gate_.authenticate_(credentials_));
+    client_name_ = client->name;
+    const std::lock_guard lock(gate_.mutex_);
+    allowance_ = &gate_.allowances_.try_emplace(client_name_, gate_.limits()).first->second;
+    DM_ASSIGN(stream_, allowance_->streams.Borrow());
+    gate_.calls_.insert(this);
+    return OkStatus();
+  }
 
-Gate::Clock::time_point Gate::Call::BeginWork() {
-  waiting_since_ = Clock::time_point::max();
-  resting_ = false;
-  return Clock::now();
-}
+  // The client is authenticated afresh, so that revoking it ends its open streams too.
+  StatusOr<grpc::ByteBuffer> Work(Conversation& conversation, grpc::ByteBuffer& request) {
+    waiting_since_ = Clock::time_point::max();
+    resting_ = false;
+    const Clock::time_point start = Clock::now();
+    const Stock::Loan turn = allowance_->turns.Await();
+    DM_ASSIGN(const std::shared_ptr<const ClientEntry> client, gate_.authenticate_(credentials_));
+    StatusOr<grpc::ByteBuffer> response = conversation.Handle(*client, request);
+    const Clock::time_point end = Clock::now();
+    waiting_since_ = end;
+    metrics::TimeRequest(method_, end - start);
+    return response;
+  }
 
-void Gate::Call::EndWork(Clock::time_point start) {
-  const Clock::time_point now = Clock::now();
-  waiting_since_ = now;
-  metrics::TimeRequest(method_, now - start);
-}
-
-bool Gate::Call::Rest() {
-  resting_ = true;
-  return !gate_.draining_;
-}
-
-grpc::Status Gate::Call::Finish(const Status& status) {
-  if (status.ok()) return grpc::Status::OK;
-  if (status != kDrained) {
+  // Logs and counts a refusal, and puts it in gRPC's terms.
+  grpc::Status Refuse(const Status& status) {
     metrics::CountRefusal(status);
     LogWarning("refusal", Message(status),
                {{"reason", metrics::Reason(status)},
                 {"method", method_},
                 {"client", client_name_},
                 {"peer", context_.peer()}});
+    if (const auto wait = QuotaWait(status)) {
+      context_.AddTrailingMetadata(kRetryAfterTrailer, std::to_string(wait->count()));
+    }
+    return {static_cast<grpc::StatusCode>(status.code()), std::string(Message(status))};
   }
-  if (const auto wait = QuotaWait(status)) {
-    context_.AddTrailingMetadata(kRetryAfterTrailer, std::to_string(wait->count()));
-  }
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(Message(status))};
+
+  Gate& gate_;
+  grpc::ServerContext& context_;
+  const std::string_view method_;
+  Credentials credentials_;
+  std::string client_name_;
+  Allowance* allowance_ = nullptr;
+  Stock::Loan stream_;
+  std::atomic<Clock::time_point> waiting_since_ = Clock::now();
+  std::atomic<bool> resting_ = true;  // between batches
+};
+
+grpc::Status Gate::Converse(grpc::ServerContext& context, ByteStream& stream,
+                            std::string_view method, Requests requests, const Begin& begin) {
+  return Call(*this, context, method).Run(stream, requests, begin);
+}
+
+size_t Gate::Sweep() {
+  const Clock::time_point now = Clock::now();
+  const std::lock_guard lock(mutex_);
+  for (Call* call : calls_) call->CancelIfQuiet(now);
+  size_t lots = 0;
+  for (const auto& [client, allowance] : allowances_) lots += allowance.lots.lent();
+  metrics::SetLoad(calls_.size(), lots);
+  return calls_.size();
 }
 
 }  // namespace darkmatter

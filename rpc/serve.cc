@@ -72,8 +72,8 @@ class Readiness {
     }
     metrics::SetReady(status.ok());
     health_.SetServingStatus("", status.ok());
-    for (const auto& [name, service] : duties_.services) {
-      health_.SetServingStatus(name, status.ok());
+    for (const Service* service : duties_.services) {
+      health_.SetServingStatus(service->name(), status.ok());
     }
   }
 
@@ -138,9 +138,7 @@ Status Serve(Listener& listener, Gate& gate, const Duties& duties) {
     DM_ASSIGN(exporter, metrics::Export(address));
   }
 
-  std::vector<grpc::Service*> services;
-  services.reserve(duties.services.size());
-  for (const auto& [name, service] : duties.services) services.push_back(service);
+  const std::vector<grpc::Service*> services(duties.services.begin(), duties.services.end());
   Reflection reflection;
   DM_ASSIGN(const std::unique_ptr<grpc::Server> server, listener.Start(services, reflection));
   Readiness readiness(*server->GetHealthCheckService(), duties);

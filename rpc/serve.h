@@ -2,20 +2,18 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <vector>
 
 #include "core/base/status.h"
-#include "rpc/gate.h"
 #include "rpc/listener.h"
+#include "rpc/service.h"
 
 namespace darkmatter {
 
 // What differs between the daemons.
 struct Duties {
   const ClientRegistry& clients;
-  // Full names, for the health service.
-  std::vector<std::pair<std::string, grpc::Service*>> services;
+  std::vector<Service*> services;
   // Each reads some files again on SIGHUP. On an error it must keep what it had.
   std::vector<std::function<Status()>> reloads;
   // Whether the daemon can serve now. It is asked every second, and may be slow.

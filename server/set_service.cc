@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "darkmatter/v1/sets.pb.h"
 #include "rpc/log.h"
 #include "store/set_folder.h"
 
@@ -46,27 +47,25 @@ class SetStream {
   bool downloading_ = false;
 };
 
-}  // namespace
-
-grpc::Status SetService::ReadSet(
-    grpc::ServerContext* context,
-    grpc::ServerReaderWriter<v1::ReadSetResponse, v1::ReadSetRequest>* stream) {
-  return gate_.Converse(*context, *stream, [&](Allowance&) { return SetStream(folder_); });
+StatusOr<v1::ListSetsResponse> ListSets(const Path& folder, const ClientEntry& client) {
+  const auto log = [](const Status& error) { LogWarning("set_unreadable", Message(error)); };
+  DM_ASSIGN(const auto headers, ListPublishedSets(folder, log));
+  v1::ListSetsResponse list;
+  for (const SetHeader& header : headers) {
+    if (client.MayUse(header.key_name)) list.add_headers(header.Encode());
+  }
+  return list;
 }
 
-grpc::Status SetService::ListSets(grpc::ServerContext* context,
-                                  const v1::ListSetsRequest* /*request*/,
-                                  v1::ListSetsResponse* response) {
-  const auto log = [](const Status& error) { LogWarning("set_unreadable", Message(error)); };
-  return gate_.Answer(*context, *response,
-                      [&](const ClientEntry& client) -> StatusOr<v1::ListSetsResponse> {
-                        DM_ASSIGN(const auto headers, ListPublishedSets(folder_, log));
-                        v1::ListSetsResponse list;
-                        for (const SetHeader& header : headers) {
-                          if (client.MayUse(header.key_name)) list.add_headers(header.Encode());
-                        }
-                        return list;
-                      });
+}  // namespace
+
+void AddSetMethods(Service& sets, const Path& server_folder) {
+  sets.AddStream<v1::ReadSetRequest>("ReadSet",
+                                     [&](Allowance&) { return SetStream(server_folder); });
+  sets.AddCall<v1::ListSetsRequest>(
+      "ListSets", [&](const ClientEntry& client, const v1::ListSetsRequest& /*empty*/) {
+        return ListSets(server_folder, client);
+      });
 }
 
 }  // namespace darkmatter

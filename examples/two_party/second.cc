@@ -3,20 +3,25 @@
 #include <future>
 
 #include "examples/two_party/player.h"
-#include "examples/two_party/two_party.grpc.pb.h"
-#include "rpc/gate.h"
+#include "examples/two_party/two_party.pb.h"
 #include "rpc/listener.h"
 #include "rpc/reflection.h"
+#include "rpc/service.h"
 
 namespace darkmatter::example {
 namespace {
 
 using namespace std::chrono_literals;
 
-class Conversation {
+class Run {
  public:
   // `player` is null if another stream has it.
-  Conversation(Player* player, Status& outcome) : player_(player), outcome_(outcome) {}
+  Run(Player* player, std::promise<Status>& ended) : player_(player), ended_(ended) {}
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run() {
+    if (player_ != nullptr) ended_.set_value(outcome_);
+  }
 
   StatusOr<RunResponse> Handle(const ClientEntry& /*first party*/, const RunRequest& request) {
     if (player_ == nullptr) return Refused("party 2 serves one run");
@@ -54,33 +59,9 @@ class Conversation {
   }
 
   Player* player_;
-  Status& outcome_;
+  std::promise<Status>& ended_;
+  Status outcome_ = Unavailable("party 1 left before the end");
   bool met_ = false;
-};
-
-class Service final : public TwoParty::Service {
- public:
-  Service(Gate& gate, Player& player) : gate_(gate), player_(player) {}
-
-  std::future<Status> outcome() { return outcome_.get_future(); }
-
-  grpc::Status Run(grpc::ServerContext* context,
-                   grpc::ServerReaderWriter<RunResponse, RunRequest>* stream) override {
-    bool first_run = false;
-    Status outcome = Unavailable("party 1 left before the end");
-    grpc::Status status = gate_.Converse(*context, *stream, [&](Allowance& /*allowance*/) {
-      first_run = !taken_.test_and_set();
-      return Conversation(first_run ? &player_ : nullptr, outcome);
-    });
-    if (first_run) outcome_.set_value(outcome);
-    return status;
-  }
-
- private:
-  Gate& gate_;
-  Player& player_;
-  std::atomic_flag taken_;
-  std::promise<Status> outcome_;
 };
 
 }  // namespace
@@ -92,8 +73,13 @@ Status PlaySecond(const Home& home, Player& player) {
     if (!SecretsEqual(shown.bearer, player.token())) return Unauthenticated("this is not party 1");
     return std::make_shared<ClientEntry>();
   });
-  Service service(gate, player);
-  std::future<Status> outcome = service.outcome();
+  std::atomic_flag taken;
+  std::promise<Status> ended;
+  std::future<Status> outcome = ended.get_future();
+  Service service(gate, "darkmatter.example.TwoParty");
+  service.AddStream<RunRequest>("Run", [&](Allowance& /*allowance*/) {
+    return Run(taken.test_and_set() ? nullptr : &player, ended);
+  });
   Reflection reflection;
   DM_ASSIGN(const std::unique_ptr<grpc::Server> server, listener->Start({&service}, reflection));
   while (outcome.wait_for(1s) != std::future_status::ready) gate.Sweep();

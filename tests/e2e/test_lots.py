@@ -285,10 +285,16 @@ class TestMalformedMessages:
         ("party", "name", "method"),
         [("server", "server-1", "Oprf/Evaluate"), ("dealer", "dealer", "Dealer/Deal")],
     )
-    def test_bytes_that_are_no_message(self, client, party, name, method):
+    @pytest.mark.parametrize(
+        "data",
+        # Parsed, the last two would be many times their size: empty groups, and unknown fields.
+        [b"\xff" * 9, b"\x7b\x7c" * 1000, b"\x7a\x00" * 100000],
+        ids=["garbage", "groups", "fields"],
+    )
+    def test_bytes_that_are_no_message(self, client, party, name, method, data):
         call = client.connect(party).stream_stream(f"/darkmatter.v1.{method}")
         with refused("INVALID_ARGUMENT"):
-            list(call(iter([b"\xff" * 9]), TIMEOUT, client.metadata(name)))
+            list(call(iter([data]), TIMEOUT, client.metadata(name)))
 
 
 class TestBadAnswers:
