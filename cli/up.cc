@@ -122,11 +122,14 @@ class Child {
 
 // From now on SIGHUP, SIGINT, SIGTERM and SIGCHLD arrive only through this descriptor.
 StatusOr<Descriptor> WatchSignals() {
-  std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, exit codes are thrown away.
+  const auto watched = {SIGHUP, SIGINT, SIGTERM, SIGCHLD};
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGCHLD}) sigaddset(&signals, signal);
+  for (const int signal : watched) sigaddset(&signals, signal);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
+  // Children would inherit one that is ignored, as under nohup, and exit codes would be thrown
+  // away.
+  for (const int signal : watched) std::signal(signal, SIG_DFL);
   const int fd = signalfd(-1, &signals, SFD_CLOEXEC);
   if (fd < 0) return FileError("watch", "signals", errno);
   return Descriptor(fd);

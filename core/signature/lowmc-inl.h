@@ -90,7 +90,10 @@ class Picnic3 {
     for (size_t i = 0; i < Block::kWords; ++i) {
       auto bits = hn::BitCast(hn::RebindToSigned<D>(), vector.words[i]);
       for (size_t j = 64 * i; j < HWY_MIN(64 * i + 64, kBits); ++j, ++column) {
-        const V set = hn::BitCast(kD, hn::BroadcastSignBit(bits));
+        V set = hn::BitCast(kD, hn::BroadcastSignBit(bits));
+#if HWY_TARGET == HWY_SCALAR
+        asm("" : "+r"(set.raw));  // or clang turns the masking into a branch on the bit
+#endif
         bits = hn::ShiftLeft<1>(bits);
         for (size_t k = 0; k < Block::kWords; ++k) {
           product.words[k] = product.words[k] ^ (set & hn::Set(kD, (*column)[k]));
