@@ -38,3 +38,7 @@ endfunction()
 foreach(folder core gates rfc9497 store ledger rpc client service cli set signature fuzz)
   add_subdirectory(${folder})
 endforeach()
+
+# The tests compile these against the installed library. This is so that the linters see them too.
+add_library(interface_programs OBJECT e2e/programs/interface.c e2e/programs/interface.cc)
+target_include_directories(interface_programs PRIVATE ${PROJECT_SOURCE_DIR}/client/library)

@@ -3,8 +3,8 @@
 
 #include "core/oprf/proof.h"
 #include "darkmatter/v1/peer.pb.h"
-#include "store/key_editor.h"
 #include "rpc/tickets.h"
+#include "store/key_editor.h"
 #include "tests/service/fixture.h"
 
 namespace darkmatter {
