@@ -93,7 +93,7 @@ ClientRegistry::Cached ClientRegistry::Find(const std::string& name) const {
   // It is held while reading, so that an older entry never replaces a newer one.
   const std::lock_guard lock(mutex_);
   const auto known = cache_.find(name);
-  const Cached old = known == cache_.end() ? Cached() : known->second;
+  Cached old = known == cache_.end() ? Cached() : known->second;
   if (stamp && stamp == old.stamp) return old;
 
   bool was_read = false;
