@@ -27,7 +27,7 @@ class Service final : public grpc::Service {
 
   // A method that answers one request with `handle(client, request)`, which gives a StatusOr.
   template <typename Request, typename Handler>
-  void AddCall(std::string_view method, Handler handle) {
+  void AddCall(std::string_view method, const Handler& handle) {
     struct Once {
       auto Handle(const ClientEntry& client, const Request& request) {
         return handler(client, request);
@@ -40,8 +40,8 @@ class Service final : public grpc::Service {
   // A method that answers each request of a stream with `session.Handle(client, request)`. The
   // session comes from `begin(allowance)`, and may have Conversation's other members too.
   template <typename Request, typename Begin>
-  void AddStream(std::string_view method, Begin begin) {
-    Add<Request>(method, Gate::kManyRequests, std::move(begin));
+  void AddStream(std::string_view method, const Begin& begin) {
+    Add<Request>(method, Gate::kManyRequests, begin);
   }
 
  private:
@@ -74,7 +74,7 @@ class Service final : public grpc::Service {
   };
 
   template <typename Request, typename Begin>
-  void Add(std::string_view method, Gate::Requests requests, Begin begin) {
+  void Add(std::string_view method, Gate::Requests requests, const Begin& begin) {
     // The most fields are those of a Bind, with a tweak for each evaluation.
     const size_t most_fields = gate_.limits().lot_evaluations + 256;
     AddBytes(method, requests, [begin, most_fields](Allowance& allowance) {
