@@ -18,7 +18,7 @@ class Service : public testing::Test {
 
   // From now on `edit` gets each message of this type to or from this daemon.
   template <typename Type>
-  void Alter(size_t daemon, std::function<void(Type&)> edit) {
+  void Alter(size_t daemon, const std::function<void(Type&)>& edit) {
     rig_->tap = [this, daemon, edit](size_t at, Proto& message) {
       insider_->Watch(message);
       if (auto* typed = dynamic_cast<Type*>(&message); typed && at == daemon) edit(*typed);

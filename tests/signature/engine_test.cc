@@ -11,8 +11,9 @@
 namespace darkmatter::signature {
 namespace {
 
-double Log2Binomial(double n, double k) {
-  return (std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1)) / std::log(2);
+double Log2Binomial(size_t n, size_t k) {
+  const auto log_factorial = [](size_t m) { return std::lgamma(static_cast<double>(m + 1)); };
+  return (log_factorial(n) - log_factorial(k) - log_factorial(n - k)) / std::log(2);
 }
 
 // A cheat who corrupts the preprocessing of M - k instances must have all of those opened, and
