@@ -95,7 +95,9 @@ def test_preloaded_gunicorn_shares_no_lot(deployment):
         return len(set(answers))
 
     with tickets_shown(deployment) as tickets:
-        gunicorn.launch(env=PYTHON_ENVIRONMENT | {"DARKMATTER_HOME": str(deployment.home)})
+        # gunicorn logs from a signal handler, which can kill it if its standard error is buffered.
+        env = {"DARKMATTER_HOME": str(deployment.home), "PYTHONUNBUFFERED": "1"}
+        gunicorn.launch(env=PYTHON_ENVIRONMENT | env)
         try:
             wait_until(lambda: "Booting worker" in gunicorn.log or not gunicorn.running)
             wait_until(lambda: workers_after_more_requests() >= 3, "every worker to answer")
